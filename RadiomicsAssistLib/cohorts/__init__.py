@@ -1,0 +1,1 @@
+"""Running the engine over a list of cases."""

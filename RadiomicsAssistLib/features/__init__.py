@@ -1,0 +1,1 @@
+"""Radiomics features, equal to PyRadiomics' by name and value."""

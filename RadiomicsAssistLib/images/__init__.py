@@ -1,0 +1,1 @@
+"""Reading images and ROIs, and putting them on one grid."""

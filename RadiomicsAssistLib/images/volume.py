@@ -1,0 +1,145 @@
+"""Voxels with their place in space. Needs only numpy, so Slicer's side uses it too.
+
+Indices, sizes and spacings are in array order (z, y, x). Points are in millimetres, LPS.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+
+# Lattices that agree to this fraction of a voxel differ only by how their files round numbers.
+_SAME_LATTICE_VOXELS = 1e-3
+
+
+@dataclass(frozen=True)
+class Box:
+    """The voxels from `start` up to, but not including, `stop`."""
+
+    start: tuple[int, ...]
+    stop: tuple[int, ...]
+
+    @classmethod
+    def between(cls, start: ArrayLike, stop: ArrayLike) -> Box:
+        first = np.asarray(start, dtype=np.int64)
+        return cls(tuple(first.tolist()), tuple(np.maximum(first, np.asarray(stop, dtype=np.int64)).tolist()))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(stop - start for start, stop in zip(self.start, self.stop, strict=True))
+
+    def corners(self) -> Array:
+        """The eight outer corners, as continuous indices."""
+        return np.array(list(product(*zip(self.start, self.stop, strict=True)))) - 0.5
+
+    def grown(self, margin: ArrayLike) -> Box:
+        return Box.between(np.subtract(self.start, margin), np.add(self.stop, margin))
+
+    def within(self, other: Box) -> Box:
+        return Box.between(np.clip(self.start, other.start, other.stop), np.minimum(self.stop, other.stop))
+
+    def slices(self, origin: tuple[int, ...] = (0, 0, 0)) -> tuple[slice, ...]:
+        return tuple(slice(a - o, b - o) for a, b, o in zip(self.start, self.stop, origin, strict=True))
+
+
+@dataclass(frozen=True)
+class Grid:
+    shape: tuple[int, ...]
+    spacing: tuple[float, ...]
+    origin: tuple[float, ...] = (0.0, 0.0, 0.0)
+    # Row-major with columns x, y, z, as ITK keeps it.
+    direction: tuple[float, ...] = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0)
+
+    @classmethod
+    def from_affine(cls, shape: tuple[int, ...], affine: Array) -> Grid:
+        spacing = np.linalg.norm(affine[:3, :3], axis=0)
+        direction = (affine[:3, :3] / spacing)[:, ::-1]
+        return cls(shape, tuple(spacing.tolist()), tuple(affine[:3, 3].tolist()), tuple(direction.ravel().tolist()))
+
+    @property
+    def box(self) -> Box:
+        return Box((0, 0, 0), self.shape)
+
+    @property
+    def affine(self) -> Array:
+        """The 4x4 matrix from index to point."""
+        affine = np.eye(4)
+        affine[:3, :3] = np.reshape(self.direction, (3, 3))[:, ::-1] * self.spacing
+        affine[:3, 3] = self.origin
+        return affine
+
+    def indices_on(self, other: Grid, indices: Array) -> Array:
+        """Where rows of `indices` on this grid lie on `other`."""
+        mapping = np.linalg.solve(other.affine, self.affine)
+        return np.asarray(indices @ mapping[:3, :3].T + mapping[:3, 3])
+
+    def box_on(self, other: Grid, box: Box) -> Box:
+        """The voxels of `other`'s endless lattice whose centres can lie in `box` of this grid."""
+        corners = self.indices_on(other, box.corners())
+        low, high = corners.min(axis=0) - _SAME_LATTICE_VOXELS, corners.max(axis=0) + _SAME_LATTICE_VOXELS
+        return Box.between(np.ceil(low), np.floor(high) + 1)
+
+    def shares_lattice(self, other: Grid, box: Box) -> bool:
+        """Whether, throughout `box`, the two grids differ only by a whole number of voxels."""
+        shifts = self.indices_on(other, box.corners()) - box.corners()
+        return bool(np.abs(shifts - np.round(shifts[0])).max() < _SAME_LATTICE_VOXELS)
+
+    def cropped(self, box: Box) -> Grid:
+        origin = (self.affine @ [*box.start, 1])[:3]
+        return Grid(box.shape, self.spacing, tuple(origin.tolist()), self.direction)
+
+
+@dataclass(frozen=True, eq=False)
+class Volume:
+    """The voxels of `grid` from index `start` on: a whole image, or a crop that remembers the whole."""
+
+    voxels: Array
+    grid: Grid
+    start: tuple[int, ...] = (0, 0, 0)
+    # The SimpleITK image of the whole grid, if there is one. It owns the memory that `voxels` views.
+    source: Any = field(default=None, repr=False)
+
+    @property
+    def box(self) -> Box:
+        return Box(self.start, tuple(a + n for a, n in zip(self.start, self.voxels.shape, strict=True)))
+
+    def cropped(self, box: Box) -> Volume:
+        if box == self.box:
+            return self
+        box = box.within(self.box)
+        return Volume(self.voxels[box.slices(self.start)], self.grid, box.start, self.source)
+
+    def detached(self) -> Volume:
+        """The same voxels at the same points, as a whole image of their own."""
+        return Volume(self.voxels.copy(), self.grid.cropped(self.box))
+
+    def trimmed(self) -> Volume:
+        """Cropped to the voxels that are not zero; empty if there are none."""
+        voxels, start = self.voxels, list(self.start)
+        for axis, others in enumerate([(1, 2), (0, 2), (0, 1)]):
+            # Reducing the leading axis first keeps numpy on long contiguous runs.
+            bits = voxels.view(f"u{voxels.itemsize}")
+            if axis:
+                profile = bits.max(axis=0, initial=0).max(axis=2 - axis, initial=0)
+            else:
+                profile = bits.max(axis=others, initial=0)
+            filled = np.flatnonzero(profile)
+            first, stop = (int(filled[0]), int(filled[-1]) + 1) if filled.size else (0, 0)
+            voxels = voxels[(slice(None),) * axis + (slice(first, stop),)]
+            start[axis] += first
+        return Volume(voxels, self.grid, tuple(start), self.source)
+
+    def where(self, label: float) -> Volume:
+        """The ROI of one label: true or false voxels, trimmed."""
+        return Volume(self.voxels == label, self.grid, self.start).trimmed()
+
+    def equals(self, other: Volume) -> bool:
+        return (self.grid, self.box, self.voxels.dtype) == (other.grid, other.box, other.voxels.dtype) and (
+            np.array_equal(self.voxels, other.voxels, equal_nan=self.voxels.dtype.kind == "f")
+        )
