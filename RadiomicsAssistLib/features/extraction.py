@@ -11,7 +11,7 @@ from RadiomicsAssistLib import __version__
 from RadiomicsAssistLib.features import firstorder, glcm, gldm, glrlm, glszm, ngtdm, shape
 from RadiomicsAssistLib.features.preparation import Prepared, prepare
 from RadiomicsAssistLib.features.region import Region
-from RadiomicsAssistLib.features.settings import ParamsSource, Recipe, load_params
+from RadiomicsAssistLib.features.settings import Params, ParamsSource, Recipe, load_params
 from RadiomicsAssistLib.images.reading import ImageSource, read_image
 from RadiomicsAssistLib.images.roi import read_roi
 from RadiomicsAssistLib.images.volume import Volume
@@ -60,18 +60,18 @@ class Extraction:
 def extract(image: Volume, roi: Volume, recipe: Recipe) -> Extraction:
     prepared = prepare(image, roi, recipe)
     region = Region(prepared.image, prepared.intensity_roi, recipe.params.original_settings)
-    features = {}
+    ordered: list[float] = []
     for feature_class, wanted in recipe.params.features.items():
         if feature_class == "shape":
             values = shape.compute(prepared.shape_roi, wanted)
         else:
             values = _INTENSITY_CLASSES[feature_class](region, wanted)
-        features.update({f"original_{feature_class}_{name}": float(values[name]) for name in wanted})
-    return Extraction(features, recipe, prepared)
+        ordered += [float(values[name]) for name in wanted]
+    return Extraction(dict(zip(recipe.params.feature_names, ordered, strict=True)), recipe, prepared)
 
 
 def extract_case(
-    image: ImageSource, mask: ImageSource, params: ParamsSource = None, roi_name: str | None = None
+    image: ImageSource, mask: ImageSource, params: ParamsSource | Params = None, roi_name: str | None = None
 ) -> Extraction:
     """Extraction as PyRadiomics does it. A parameter file names its label, 1 by default, unless `roi_name` does."""
     recipe = Recipe(params=load_params(params))

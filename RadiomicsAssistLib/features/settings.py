@@ -113,6 +113,10 @@ class Params(Schema):
             for name in sorted(classes, key=lambda name: name != "shape")
         }
 
+    @property
+    def feature_names(self) -> list[str]:
+        return [f"original_{name}_{feature}" for name, features in self.features.items() for feature in features]
+
 
 class Recipe(Schema):
     """Everything between an image and its features."""
@@ -142,9 +146,9 @@ class Recipe(Schema):
         return Recipe(params=params, anchor=self.anchor)
 
 
-def load_params(source: ParamsSource) -> Params:
-    if source is None:
-        return _DEFAULTS
+def load_params(source: ParamsSource | Params) -> Params:
+    if source is None or isinstance(source, Params):
+        return source or _DEFAULTS
     if isinstance(source, Mapping):
         return validated(Params, source, "Correct the parameters")
     import yaml

@@ -1,0 +1,5 @@
+import sys
+
+from RadiomicsAssistLib.cli.main import main
+
+sys.exit(main())

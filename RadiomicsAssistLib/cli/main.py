@@ -1,0 +1,51 @@
+"""`radiomics-assist`: parses the arguments, runs a command and turns refusals into exit statuses."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from RadiomicsAssistLib import __version__
+from RadiomicsAssistLib.cli import commands
+from RadiomicsAssistLib.cli.arguments import add_case_arguments, add_model_argument, check_case_arguments
+from RadiomicsAssistLib.errors import Refusal
+from RadiomicsAssistLib.reports.wording import RESEARCH_USE
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="radiomics-assist", description="Radiomics features and explained predictions.", epilog=RESEARCH_USE
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    demo = subparsers.add_parser("demo", help="analyse a nodule in a synthetic CT and draw the result")
+    demo.add_argument("--out", type=Path, default=Path("radiomics-assist-demo"), help="folder (default: %(default)s)")
+    demo.add_argument("--json", action="store_true", help="print one JSON object")
+    demo.set_defaults(run=commands.demo)
+
+    extract = subparsers.add_parser("extract", help="compute features for one case or a case list")
+    extract.add_argument("--params", type=Path, help="a PyRadiomics parameter file")
+    add_case_arguments(extract)
+    extract.set_defaults(run=commands.extract)
+
+    predict = subparsers.add_parser("predict", help="apply a model to one case or a case list")
+    add_model_argument(predict)
+    add_case_arguments(predict)
+    predict.set_defaults(run=commands.predict)
+    return parser
+
+
+def main(argv: list[str] | None = None) -> int:
+    arguments = build_parser().parse_args(argv)
+    # Redirected output on Windows would otherwise be in a code page that lacks some names and units.
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    try:
+        if "cases" in arguments:
+            check_case_arguments(arguments)
+        arguments.run(arguments)
+    except Refusal as refusal:
+        print(f"radiomics-assist: {refusal}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,45 @@
+"""Results go to standard output; progress and warnings to standard error."""
+
+import json
+import sys
+from pathlib import Path
+
+from RadiomicsAssistLib.cohorts.runs import RunSummary
+from RadiomicsAssistLib.models.result import Prediction
+from RadiomicsAssistLib.reports import wording
+from RadiomicsAssistLib.reports.waterfall import waterfall_rows
+
+
+def note(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def progress(message: str) -> None:
+    if sys.stderr.isatty():
+        print(message, end="\r", file=sys.stderr)
+
+
+def print_json(data: object) -> None:
+    print(json.dumps(data, indent=1, allow_nan=False))
+
+
+def print_warnings(warnings: list[str]) -> None:
+    for warning in warnings:
+        note(f"Warning: {warning}")
+
+
+def print_prediction(prediction: Prediction) -> None:
+    print_warnings(prediction.warnings)
+    print(f"{wording.headline(prediction)}. {wording.verdict(prediction)}.\n")
+    for row in waterfall_rows(prediction, most_bars=10):
+        print(f"  {row.label:36}{row.value:>18}{row.note:>9}")
+    print(f"\n{prediction.model} {prediction.model_version}. {wording.RESEARCH_USE}")
+
+
+def print_summary(summary: RunSummary, out: Path, *, as_json: bool) -> None:
+    print_warnings(summary.warnings)
+    summary.raise_failures(out)
+    if as_json:
+        print_json({"out": str(out), "cases": summary.cases, "warnings": summary.warnings})
+    else:
+        print(f"Wrote {summary.cases} cases to {out}")

@@ -1,0 +1,28 @@
+"""The main job, on a phantom."""
+
+from pathlib import Path
+
+import SimpleITK as sitk
+
+from RadiomicsAssistLib.files import replacing
+from RadiomicsAssistLib.images.itk import to_itk
+from RadiomicsAssistLib.images.phantom import LARGE_NODULE, chest_phantom
+from RadiomicsAssistLib.models.model import load_model
+from RadiomicsAssistLib.models.prediction import predict
+from RadiomicsAssistLib.models.result import Prediction
+from RadiomicsAssistLib.reports.case_figure import save_case_figure
+
+CAPTION = "Synthetic phantom, not a patient."
+
+
+def run_demo(folder: Path) -> tuple[Prediction, Path]:
+    """Writes the phantom, to try in Slicer, and a picture of the result, whose path is returned."""
+    image, labels = chest_phantom()
+    for name, volume in (("phantom.nrrd", image), ("phantom-label.nrrd", labels)):
+        with replacing(folder / name) as scratch:
+            sitk.WriteImage(to_itk(volume), str(scratch), useCompression=True)
+    roi = labels.where(LARGE_NODULE)
+    prediction = predict(load_model("lung-nodule-ct"), image, roi)
+    picture = folder / "phantom-result.png"
+    save_case_figure(picture, image, roi, prediction, CAPTION)
+    return prediction, picture

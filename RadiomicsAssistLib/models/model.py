@@ -1,0 +1,55 @@
+"""A model: its recipe, its ensemble and its card."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from RadiomicsAssistLib.features.settings import Recipe
+from RadiomicsAssistLib.models.archive import Archive, damaged, find_model, read_archive
+from RadiomicsAssistLib.models.ensemble import Ensemble, Vote
+from RadiomicsAssistLib.validation import Schema, validated
+
+
+class Manifest(Schema):
+    name: Annotated[str, Field(min_length=1)]
+    version: str
+    # The second is the class whose probability is shown and explained.
+    classes: tuple[str, str]
+    intensity_unit: str
+    recipe: Recipe
+    vote: Vote
+    # What validation measured. Shown, never computed with.
+    metrics: dict[str, float] = {}
+
+    @model_validator(mode="after")
+    def _check_classes(self) -> Self:
+        if self.classes[0] == self.classes[1]:
+            raise ValueError("the classes need different names")
+        return self
+
+
+class Model:
+    def __init__(self, archive: Archive, path: Path) -> None:
+        self.manifest = validated(
+            Manifest, archive.manifest, f"The model file {path.name} is damaged; get a fresh copy"
+        )
+        self.recipe = self.manifest.recipe.limited_to(self.manifest.vote.features)
+        try:
+            self.ensemble = Ensemble(self.manifest.vote, archive.graphs)
+            self.ensemble.probabilities(self.ensemble.background)
+        except Exception as error:  # ONNX Runtime's errors share no narrower base class.
+            raise damaged(path, "a member of its ensemble does not run") from error
+
+
+def load_model(name_or_path: str | Path) -> Model:
+    path = find_model(name_or_path).resolve()
+    status = path.stat()
+    return _load(path, status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=4)
+def _load(path: Path, modified: int, size: int) -> Model:
+    """`modified` and `size` are part of the cache's key, so that a replaced file is read again."""
+    return Model(read_archive(path), path)

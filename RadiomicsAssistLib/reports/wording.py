@@ -1,0 +1,31 @@
+"""How numbers and results are put into words, in the viewer and in figures alike. Standard library only."""
+
+from RadiomicsAssistLib.models.result import Contribution, Prediction
+
+RESEARCH_USE = "Research use only. Not a medical device."
+
+
+def percent(probability: float) -> str:
+    """Never 0% or 100%: no model is certain."""
+    return "<0.1%" if probability < 0.001 else ">99.9%" if probability > 0.999 else f"{probability:.1%}"
+
+
+def points(change: float) -> str:
+    return f"{100 * change:+.1f}"
+
+
+def quantity(contribution: Contribution) -> str:
+    value = contribution.value
+    if 100 <= abs(value) < 1e6:
+        number = f"{value:,.0f}"
+    else:
+        number = f"{value:.3g}".replace("e+0", "e").replace("e-0", "e-").replace("e+", "e")
+    return f"{number} {contribution.unit}".strip()
+
+
+def headline(prediction: Prediction) -> str:
+    return f"P({prediction.explained_class}) {percent(prediction.probability)}"
+
+
+def verdict(prediction: Prediction) -> str:
+    return f"Call: {prediction.predicted} (threshold {percent(prediction.threshold)})"

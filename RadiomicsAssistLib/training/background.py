@@ -1,0 +1,24 @@
+"""A SHAP background that holds no case's own values."""
+
+import numpy as np
+from scipy.stats import rankdata
+
+from RadiomicsAssistLib.images.volume import Array
+
+_MOST_GROUPS = 32
+_SMALLEST_GROUP = 10
+
+
+def group_means(values: Array) -> Array:
+    """Means of groups of similar cases. The groups are equally large, so the rows need no weights."""
+    ranks = rankdata(values, axis=0)
+    groups = [np.arange(len(values))]
+    while 2 * len(groups) <= _MOST_GROUPS and len(values) >= 2 * len(groups) * _SMALLEST_GROUP:
+        groups = [half for group in groups for half in _halve(group, ranks[group])]
+    return np.array([values[group].mean(axis=0) for group in groups])
+
+
+def _halve(group: Array, ranks: Array) -> list[Array]:
+    """Split at the median of the first principal component."""
+    scores = np.linalg.svd(ranks - ranks.mean(axis=0), full_matrices=False).U[:, 0]
+    return np.array_split(group[np.argsort(scores, kind="stable")], 2)

@@ -1,0 +1,35 @@
+"""The script that Slicer starts: `launch.py serve [PACKAGES]` or `launch.py install`."""
+
+import os
+import sys
+from pathlib import Path
+
+
+def _use_only(packages: str) -> None:
+    """Drops Slicer's own packages, which its launcher puts on the path of every Python that it starts."""
+    homes = {Path(sys.base_prefix).resolve(), Path(sys.base_exec_prefix).resolve()}
+    entries = [Path(entry).resolve() for entry in sys.path]
+    standard = [entry for entry in entries if homes & set(entry.parents) and "site-packages" not in entry.parts]
+    sys.path[:] = [*map(str, standard), packages]
+
+
+def main(mode: str, packages: str | None = None) -> None:
+    # It names plug-ins built for Slicer's ITK, which SimpleITK's own copy must not load.
+    os.environ.pop("ITK_AUTOLOAD_PATH", None)
+    if packages:
+        _use_only(packages)
+    sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
+
+    from RadiomicsAssistLib.worker.server import serve
+
+    if mode == "install":
+        from RadiomicsAssistLib.worker.installation import install
+
+        serve({"install": install})
+    from RadiomicsAssistLib.worker.operations import OPERATIONS
+
+    serve(OPERATIONS)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,53 @@
+"""What goes over the worker's pipes. Needs only numpy, so that both ends use it.
+
+A request is a line of JSON followed by the raw voxels of the volumes that it lists. A reply is a line of JSON with the
+request's `id` and one of `progress`, `result` and `error`.
+"""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from RadiomicsAssistLib.images.volume import Grid, Volume
+
+
+@dataclass(frozen=True)
+class Request:
+    id: int
+    operation: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+
+
+def encode_request(request: Request) -> list[bytes]:
+    volumes = {name: value for name, value in request.arguments.items() if isinstance(value, Volume)}
+    header = {
+        "id": request.id,
+        "operation": request.operation,
+        "arguments": {name: value for name, value in request.arguments.items() if name not in volumes},
+        "volumes": {
+            name: {"grid": asdict(v.grid), "start": v.start, "shape": v.voxels.shape, "type": v.voxels.dtype.str}
+            for name, v in volumes.items()
+        },
+    }
+    return [encode_line(header), *(volume.voxels.tobytes() for volume in volumes.values())]
+
+
+def read_request(stream: BinaryIO) -> Request:
+    """Raises EOFError once the other end has closed the pipe."""
+    line = stream.readline()
+    if not line.endswith(b"\n"):
+        raise EOFError
+    header = json.loads(line)
+    for name, layout in header["volumes"].items():
+        voxels = np.empty(layout["shape"], layout["type"])
+        if stream.readinto(voxels.reshape(-1).view(np.uint8)) != voxels.nbytes:  # type: ignore[attr-defined]
+            raise EOFError
+        grid = Grid(**{key: tuple(value) for key, value in layout["grid"].items()})
+        header["arguments"][name] = Volume(voxels, grid, tuple(layout["start"]))
+    return Request(header["id"], header["operation"], header["arguments"])
+
+
+def encode_line(message: dict[str, Any]) -> bytes:
+    return json.dumps(message).encode() + b"\n"
