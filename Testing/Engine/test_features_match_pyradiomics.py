@@ -5,11 +5,11 @@ from itertools import product
 import numpy as np
 import pytest
 import SimpleITK as sitk
-from reference import assert_same_features, baseline_case, data, nodules, pyradiomics_features
 
 from RadiomicsAssistLib import extract_features
 from RadiomicsAssistLib.features import catalog, shape
 from RadiomicsAssistLib.images.volume import Grid, Volume
+from reference import assert_same_features, baseline_case, data, nodules, pyradiomics_features
 
 MESH_FEATURES = ["MeshVolume", "SurfaceArea", "SurfaceVolumeRatio", "Sphericity"]
 ONE_MM = {"resampledPixelSpacing": [1, 1, 1]}

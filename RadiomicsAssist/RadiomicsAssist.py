@@ -1,0 +1,46 @@
+"""The entry file that Slicer loads. Everything heavier waits until the module is first opened."""
+
+from typing import Any
+
+import qt
+from slicer.i18n import tr as _
+from slicer.i18n import translate
+from slicer.ScriptedLoadableModule import ScriptedLoadableModule, ScriptedLoadableModuleWidget
+
+from RadiomicsAssistSlicer import RESOURCES
+
+
+class RadiomicsAssist(ScriptedLoadableModule):
+    def __init__(self, parent: Any) -> None:
+        super().__init__(parent)
+        parent.title = "RadiomicsAssist"
+        parent.icon = qt.QIcon(str(RESOURCES / "Icons" / "RadiomicsAssist.png"))
+        parent.categories = [translate("qSlicerAbstractCoreModule", "Quantification")]
+        parent.dependencies = ["Segmentations", "SegmentEditor", "Volumes"]
+        parent.contributors = ["RadiomicsAssist contributors"]
+        parent.helpText = _(
+            "Choose a model and an image, outline a lesion and press Analyze. The viewer shows the model's "
+            "probability beside the lesion, and the reasons for it as a waterfall."
+        )
+        parent.acknowledgementText = _("Each model's card credits the data that it was trained on.")
+
+
+class RadiomicsAssistWidget(ScriptedLoadableModuleWidget):
+    def setup(self) -> None:
+        from RadiomicsAssistSlicer.logic import RadiomicsAssistLogic
+        from RadiomicsAssistSlicer.panel.analyze_panel import AnalyzePanel
+
+        super().setup()
+        self.logic = RadiomicsAssistLogic()
+        self.panel = AnalyzePanel(self.logic)
+        self.layout.addWidget(self.panel.widget)
+
+    def enter(self) -> None:
+        self.panel.enter()
+
+    def exit(self) -> None:
+        self.panel.exit()
+
+    def cleanup(self) -> None:
+        self.panel.cleanup()
+        self.logic.cleanup()

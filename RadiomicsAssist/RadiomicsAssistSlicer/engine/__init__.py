@@ -1,0 +1,1 @@
+"""Setting up, starting and talking to the worker process."""

@@ -1,0 +1,120 @@
+"""The engine and the analyses, joined to Slicer's scene. It needs no window."""
+
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import qt
+import slicer
+from slicer.util import VTKObservationMixin
+
+from RadiomicsAssistLib.cohorts.runs import RunSummary
+from RadiomicsAssistLib.errors import Refusal
+from RadiomicsAssistSlicer.analyses import Analyses, SegmentKey
+from RadiomicsAssistSlicer.engine.client import Listener
+from RadiomicsAssistSlicer.engine.engine import Engine
+from RadiomicsAssistSlicer.engine.environment import Environment
+from RadiomicsAssistSlicer.engine.qt_process import QtProcess
+from RadiomicsAssistSlicer.scene.voxels import SceneVoxels, segment_of
+from RadiomicsAssistSlicer.scene.watcher import NodeWatcher
+
+
+def _environment() -> Environment:
+    if python := os.environ.get("RADIOMICS_ASSIST_PYTHON"):
+        return Environment(python, home=None)
+    data_folder = Path(qt.QStandardPaths.writableLocation(qt.QStandardPaths.GenericDataLocation))
+    home = Path(os.environ.get("RADIOMICS_ASSIST_HOME") or data_folder / "RadiomicsAssist")
+    return Environment(shutil.which("PythonSlicer") or "PythonSlicer", home.absolute())
+
+
+class RadiomicsAssistLogic(VTKObservationMixin):
+    def __init__(self) -> None:
+        super().__init__()
+        # Called after any change to the engine's state or to an analysis.
+        self.listeners: list[Callable[[], None]] = []
+        self.scene = SceneVoxels()
+        self.engine = Engine(_environment(), QtProcess, self._notify)
+        self.analyses = Analyses(self.engine, self.scene, self._notify)
+        self._watcher = NodeWatcher(self._scene_changed)
+        self._image_id: str | None = None
+        self._is_active = True
+        self.addObserver(slicer.mrmlScene, slicer.mrmlScene.StartCloseEvent, self._scene_closing)
+        self.addObserver(slicer.mrmlScene, slicer.mrmlScene.NodeRemovedEvent, self._scene_changed)
+
+    def select(self, model: Path | None, image: Any) -> None:
+        """The model and the volume node that analyses use. Results of others become stale."""
+        self._image_id = image.GetID() if image else None
+        self.analyses.select(model, self._image_id)
+
+    def analyze(self, segmentation: Any, segment_id: str) -> SegmentKey:
+        """Starts an analysis and returns its key in `analyses.by_segment`."""
+        # Imported surfaces and contours have no voxels yet.
+        segmentation.CreateBinaryLabelmapRepresentation()
+        key = SegmentKey(segmentation.GetID(), segment_id)
+        self.analyses.analyze(key)
+        return key
+
+    def cancel(self) -> None:
+        self.engine.stop()
+        if self.engine.is_ready:
+            self.engine.start()
+
+    def set_active(self, is_active: bool) -> None:
+        """While inactive the scene is not watched, so other modules pay nothing. Results are checked on return."""
+        self._is_active = is_active
+        self._scene_changed()
+        self._notify()
+
+    def set_up_and_wait(self, report: Callable[[str], None]) -> None:
+        self.engine.set_up()
+        reported = ""
+        while self.engine.is_setting_up:
+            if self.engine.activity != reported:
+                report(reported := self.engine.activity)
+            _wait_for_event()
+        if not self.engine.is_ready:
+            raise Refusal(self.engine.problem)
+
+    def predict_cases(self, model: str, cases: Path, roi: str | None, out: Path) -> RunSummary:
+        """Blocks until the table is written. The worker reads the files itself, so the scene is left alone."""
+        arguments = {"model": model, "cases": str(cases.absolute()), "roi": roi, "out": str(out.absolute())}
+        return RunSummary(**self.call("predict_cases", **arguments))
+
+    def call(self, operation: str, **arguments: Any) -> Any:
+        """An operation of the worker, waited for. For scripts; the panel never waits."""
+        results: list[Any] = []
+        errors: list[str] = []
+        self.engine.request(operation, arguments, Listener(results.append, errors.append, lambda _: None))
+        while not results and not errors:
+            _wait_for_event()
+        if errors:
+            raise Refusal(errors[0])
+        return results[0]
+
+    def cleanup(self) -> None:
+        self.removeObservers()
+        self.listeners.clear()
+        self.set_active(False)
+        self.engine.stop()
+
+    def _scene_closing(self, *_: Any) -> None:
+        self._image_id = None
+        self.analyses.keep_only(lambda key: False)
+
+    def _scene_changed(self, *_: Any) -> None:
+        if self.analyses.by_segment:
+            self.analyses.keep_only(lambda key: bool(segment_of(key)))
+            if self._is_active:
+                self.analyses.recheck()
+
+    def _notify(self) -> None:
+        analyzed = [key.segmentation_id for key in self.analyses.by_segment]
+        self._watcher.watch([self._image_id, *analyzed] if self._is_active and analyzed else [])
+        for listener in self.listeners:
+            listener()
+
+
+def _wait_for_event() -> None:
+    slicer.app.processEvents(qt.QEventLoop.WaitForMoreEvents)

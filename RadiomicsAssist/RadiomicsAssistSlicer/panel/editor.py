@@ -1,0 +1,76 @@
+"""The embedded Segment Editor, reduced to what outlining a lesion takes."""
+
+from collections.abc import Callable
+from typing import Any
+
+import slicer
+from slicer.i18n import tr as _
+
+from RadiomicsAssistSlicer.analyses import SegmentKey
+
+_EFFECTS = ["Paint", "Draw", "Erase", "Level tracing", "Threshold", "Scissors", "Islands", "Smoothing", "Margin"]
+
+
+class Editor:
+    def __init__(self, widget: Any, on_segment_chosen: Callable[[], None]) -> None:
+        self.widget = widget
+        widget.setEffectNameOrder(_EFFECTS)
+        widget.connect("currentSegmentIDChanged(QString)", lambda _segment_id: on_segment_chosen())
+
+    @property
+    def chosen(self) -> SegmentKey | None:
+        if not self.widget.mrmlSegmentEditorNode():
+            return None
+        node, segment_id = self.widget.segmentationNode(), self.widget.currentSegmentID()
+        return SegmentKey(node.GetID(), segment_id) if node and segment_id else None
+
+    def attach(self, segmentation: Any, image: Any) -> None:
+        if not self.widget.mrmlSegmentEditorNode():
+            self.widget.setMRMLSegmentEditorNode(_editor_node())
+            self.widget.installKeyboardShortcuts()
+        # The editor refuses a source volume while it has no segmentation.
+        self.widget.setSegmentationNode(segmentation)
+        if segmentation:
+            self.widget.setSourceVolumeNode(image)
+
+    def detach(self) -> None:
+        if self.widget.mrmlSegmentEditorNode():
+            self.widget.setActiveEffect(None)
+            self.widget.uninstallKeyboardShortcuts()
+            self.widget.removeViewObservations()
+            self.widget.setMRMLSegmentEditorNode(None)
+
+    def begin_lesion(self) -> None:
+        segmentation = self.widget.segmentationNode().GetSegmentation()
+        names = {segmentation.GetSegment(segment_id).GetName() for segment_id in segmentation.GetSegmentIDs()}
+        candidates = (_("Lesion {number}").format(number=number + 1) for number in range(len(names) + 1))
+        self.widget.setCurrentSegmentID(segmentation.AddEmptySegment("", next(n for n in candidates if n not in names)))
+        self.widget.setActiveEffectByName("Paint")
+
+
+def new_segmentation(image: Any) -> Any:
+    name = slicer.mrmlScene.GetUniqueNameByString(_("{image} lesions").format(image=image.GetName()))
+    node = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLSegmentationNode", name)
+    node.CreateDefaultDisplayNodes()
+    # Under the image's transform, the outline stays on the lesion when the image is moved.
+    node.SetAndObserveTransformNodeID(image.GetTransformNodeID())
+    # Without a reference geometry, painting is clipped to the box of the segments that exist.
+    node.SetReferenceImageGeometryParameterFromVolumeNode(image)
+    return node
+
+
+def drawn_on(segmentation: Any) -> Any:
+    """The volume node that a segmentation was made for, if it is known."""
+    return segmentation.GetNodeReference(segmentation.GetReferenceImageGeometryReferenceRole())
+
+
+def _editor_node() -> Any:
+    node = slicer.mrmlScene.GetSingletonNode("RadiomicsAssist", "vtkMRMLSegmentEditorNode")
+    if not node:
+        node = slicer.vtkMRMLSegmentEditorNode()
+        node.SetSingletonTag("RadiomicsAssist")
+        node = slicer.mrmlScene.AddNode(node)
+    if not node.GetSegmentationNode():
+        # Painting one lesion must not eat into another.
+        node.SetOverwriteMode(node.OverwriteNone)
+    return node

@@ -1,0 +1,41 @@
+"""One row for each analysed segment."""
+
+from collections.abc import Callable
+from typing import Any
+
+import qt
+from slicer.i18n import tr as _
+
+from RadiomicsAssistLib.reports import wording
+from RadiomicsAssistSlicer.analyses import Analysis, SegmentKey, State
+from RadiomicsAssistSlicer.scene.voxels import segment_of
+
+_MOST_VISIBLE_ROWS = 5
+
+
+class ResultsTable:
+    def __init__(self, table: Any, on_click: Callable[[SegmentKey], None]) -> None:
+        self._table = table
+        self._keys: list[SegmentKey] = []
+        table.horizontalHeader().setSectionResizeMode(qt.QHeaderView.Stretch)
+        table.connect("cellClicked(int,int)", lambda row, _column: on_click(self._keys[row]))
+
+    def show(self, analyses: dict[SegmentKey, Analysis], chosen: SegmentKey | None) -> None:
+        table = self._table
+        self._keys = [key for key in analyses if segment_of(key)]
+        table.setVisible(bool(self._keys))
+        table.setRowCount(len(self._keys))
+        table.clearSelection()
+        for row, key in enumerate(self._keys):
+            for column, text in enumerate([segment_of(key).GetName(), *_cells(analyses[key])]):
+                table.setItem(row, column, qt.QTableWidgetItem(text))
+            if key == chosen:
+                table.selectRow(row)
+        rows_height = min(len(self._keys), _MOST_VISIBLE_ROWS) * table.verticalHeader().defaultSectionSize
+        table.setFixedHeight(table.horizontalHeader().sizeHint.height() + rows_height + 2 * table.frameWidth)
+
+
+def _cells(analysis: Analysis) -> tuple[str, str]:
+    if analysis.state is State.CURRENT and analysis.prediction:
+        return wording.percent(analysis.prediction.probability), analysis.prediction.predicted
+    return "", {State.RUNNING: _("running"), State.STALE: _("stale"), State.FAILED: _("no result")}[analysis.state]

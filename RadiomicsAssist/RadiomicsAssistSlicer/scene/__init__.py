@@ -1,0 +1,1 @@
+"""Reading voxels from Slicer's scene and noticing when they change."""
