@@ -5,7 +5,13 @@ import os
 import warnings
 from pathlib import Path
 
+import numpy as np
 import pytest
+import SimpleITK as sitk
+
+from RadiomicsAssistLib.images.reading import read_image
+from RadiomicsAssistLib.images.roi import read_roi
+from RadiomicsAssistLib.models.prediction import predict
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = Path(os.environ.get("RADIOMICS_ASSIST_DATA", ROOT.parent / "shared" / "data"))
@@ -49,3 +55,34 @@ def assert_same_features(ours, theirs, context=""):
         if ours[name] != pytest.approx(value, rel=1e-6, abs=1e-10, nan_ok=True)
     }
     assert not different, f"{context}: {different}"
+
+
+def like(template, voxels):
+    image = sitk.GetImageFromArray(voxels)
+    image.CopyInformation(template)
+    return image
+
+
+def probability(model, image, mask):
+    return predict(model, read_image(image), read_roi(mask), explained=False).probability
+
+
+def padded(image, mask, random):
+    """The case inside a larger volume whose added voxels are noise."""
+    before, after = random.integers(0, 24, (2, 3)).tolist()
+    larger = sitk.ConstantPad(image, before, after, -32768)
+    voxels = sitk.GetArrayFromImage(larger)
+    noise = random.integers(-1000, 400, voxels.shape, dtype=voxels.dtype)
+    return like(larger, np.where(voxels == -32768, noise, voxels)), sitk.ConstantPad(mask, before, after)
+
+
+def synthetic_table(seed, cases=300, signal=1.0):
+    """Ten made-up features, two cases for each patient, and an outcome with a three-way interaction."""
+    from RadiomicsAssistLib.features.settings import Params
+    from RadiomicsAssistLib.training.soft_vote import Table
+
+    random = np.random.default_rng(seed)
+    values = random.normal(size=(cases, 10)).astype(np.float32)
+    score = 2 * values[:, 0] - values[:, 1] + 3 * (values[:, 2:5] > -0.5).all(axis=1) - 1
+    outcomes = (signal * score + random.logistic(size=cases) > 0).astype(int)
+    return Table(Params().feature_names[14:24], values, outcomes, np.arange(cases) // 2)
