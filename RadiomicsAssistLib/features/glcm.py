@@ -31,7 +31,8 @@ def compute(region: Region, wanted: Collection[str]) -> dict[str, float]:
             f"The ROI has {grey.size:,} grey levels, above the GLCM's limit of {MAX_LEVELS:,}. "
             f"A binWidth of {np.ptp(region.values) / 64:.2g} suits its intensities."
         )
-    rows, correlations = [], []
+    rows: list[tuple[float, ...]] = []
+    correlations: list[float] = []
     for matrices in _probability_matrices(region):
         rows += [_statistics(matrix, grey, symmetric) for matrix in matrices]
         if "MCC" in wanted and grey.size > 1:

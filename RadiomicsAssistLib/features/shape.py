@@ -87,7 +87,7 @@ def _coordinate_moments(mask: Array) -> Array:
         for y in range(mask.shape[1]):
             in_row = row_sum = 0
             for x in range(mask.shape[2]):
-                inside = np.int64(mask[z, y, x])
+                inside = int(mask[z, y, x])
                 in_row += inside
                 row_sum += inside * x
                 xx += inside * x * x

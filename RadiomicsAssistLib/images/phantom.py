@@ -32,7 +32,7 @@ def chest_phantom() -> tuple[Volume, Volume]:
     dx, dy, dz = x + 60, y + 8, z - 0.4
     radius = np.sqrt(dx**2 + dy**2 + dz**2)
     outline = np.full(grid.shape, 8.5, np.float32)
-    for direction in random.normal(size=(40, 3)).astype(np.float32) * np.float32([1, 1, 0.5]):
+    for direction in random.normal(size=(40, 3)).astype(np.float32) * np.array([1, 1, 0.5], np.float32):
         cosine = (dx * direction[0] + dy * direction[1] + dz * direction[2]) / (radius * np.linalg.norm(direction))
         outline = np.maximum(outline, 8.5 + 5.5 * (1 - 45 * (1 - cosine)))
     large, small = filled(outline - radius), filled(3 - np.sqrt((x - 62) ** 2 + (y - 20) ** 2 + (z - 0.4) ** 2))

@@ -51,7 +51,7 @@ def _read_nifti(path: Path) -> sitk.Image:
     header.SetFileName(str(path))
     header.ReadImageInformation()
     if header.GetDimension() != 3 or header.GetNumberOfComponents() > 1:
-        return header.Execute()
+        return sitk.ReadImage(str(path))
     voxel_type = sitk.GetArrayFromImage(sitk.Image(1, 1, 1, header.GetPixelID())).dtype
     try:
         stored = nibabel.load(path, mmap=False).dataobj  # type: ignore[attr-defined]

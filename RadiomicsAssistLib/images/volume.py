@@ -36,7 +36,7 @@ class Box:
 
     def corners(self) -> Array:
         """The eight outer corners, as continuous indices."""
-        return np.array(list(product(*zip(self.start, self.stop, strict=True)))) - 0.5
+        return np.array(list(product(*((a - 0.5, b - 0.5) for a, b in zip(self.start, self.stop, strict=True)))))
 
     def grown(self, margin: ArrayLike) -> Box:
         return Box.between(np.subtract(self.start, margin), np.add(self.stop, margin))

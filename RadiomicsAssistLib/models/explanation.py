@@ -28,7 +28,7 @@ def explain(function: Callable[[Array], Array], case: Array, value: float, backg
     """How `function` gets from its mean over `background` to `value`, its value at `case`."""
     random = np.random.default_rng(0)
     starts = function(background)
-    rounds = []
+    rounds: list[Array] = []
     while len(rounds) < _MOST_ROUNDS:
         places = random.random(background.shape).argsort(axis=1)
         there = _walk(function, case, value, background, starts, places)

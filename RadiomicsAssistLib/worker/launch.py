@@ -18,6 +18,8 @@ def main(mode: str, packages: str | None = None) -> None:
     os.environ.pop("ITK_AUTOLOAD_PATH", None)
     if packages:
         _use_only(packages)
+        # Compiled kernels belong with the numba that made them, and the extension's folder may be read-only.
+        os.environ["NUMBA_CACHE_DIR"] = str(Path(packages, "kernels"))
     sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
     from RadiomicsAssistLib.worker.server import serve

@@ -78,7 +78,8 @@ class LesionLabels(VTKObservationMixin):
     def _draw(self, view: Any) -> None:
         node, renderer = view.mrmlSliceNode(), view.renderWindow().GetRenderers().GetFirstRenderer()
         spare = self.actors.pop(node.GetLayoutName(), [])
-        changed, drawn, taken = bool(spare), [], []
+        changed, drawn = bool(spare), []
+        taken: list[tuple[Array, Array]] = []
         for label in self._labels:
             display = display_node_of(label.key)
             is_visible = (

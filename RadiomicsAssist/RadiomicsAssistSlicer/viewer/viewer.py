@@ -14,7 +14,7 @@ from RadiomicsAssistSlicer.viewer.waterfall_pane import WaterfallPane
 def describe(analysis: Analysis) -> str:
     """Why there is no number to show; nothing if there is one."""
     if analysis.state is State.STALE:
-        return _("Stale. {change} Press Analyze.").format(change=analysis.message)
+        return str(_("Stale. {change} Press Analyze.")).format(change=analysis.message)
     return f"{analysis.message}…" if analysis.state is State.RUNNING else analysis.message
 
 

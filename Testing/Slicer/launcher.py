@@ -1,0 +1,40 @@
+"""Starting real Slicer."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+INSIDE = Path(__file__).resolve().parent / "inside"
+SLICER = os.environ.get("SLICER") or shutil.which("Slicer")
+
+
+def slicer_command(script, *arguments, window=True, module=ROOT / "RadiomicsAssist"):
+    command = [SLICER, "--no-splash", "--ignore-slicerrc", "--disable-settings", "--additional-module-paths", module]
+    if not window:
+        command.append("--no-main-window")
+    elif sys.platform == "linux":
+        command = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1920x1080x24", *command]
+    return [str(part) for part in [*command, "--python-script", script, "--", *arguments]]
+
+
+def slicer_environment(window=True, engine_home=None):
+    """Without `engine_home` the worker runs on this Python, which spares the first-time set-up."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("RADIOMICS_ASSIST_PYTHON")}
+    if engine_home:
+        environment["RADIOMICS_ASSIST_HOME"] = str(engine_home)
+    else:
+        environment["RADIOMICS_ASSIST_PYTHON"] = sys.executable
+    return environment if window else environment | {"QT_QPA_PLATFORM": "offscreen"}
+
+
+def run_slicer(script, *arguments, window=True, engine_home=None, **options):
+    return subprocess.run(
+        slicer_command(script, *arguments, window=window, **options),
+        env=slicer_environment(window, engine_home),
+        capture_output=True,
+        text=True,
+        timeout=600,
+    )
