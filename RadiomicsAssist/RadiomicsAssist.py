@@ -42,5 +42,5 @@ class RadiomicsAssistWidget(ScriptedLoadableModuleWidget):
         self.panel.exit()
 
     def cleanup(self) -> None:
-        self.panel.cleanup()
+        self.panel.exit()
         self.logic.cleanup()

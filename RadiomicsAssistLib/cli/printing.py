@@ -30,7 +30,7 @@ def print_warnings(warnings: list[str]) -> None:
 
 def print_prediction(prediction: Prediction) -> None:
     print_warnings(prediction.warnings)
-    print(f"{wording.headline(prediction)}. {wording.verdict(prediction)}.\n")
+    print(wording.headline(prediction), *wording.verdict(prediction), sep=". ", end=".\n\n")
     for row in waterfall_rows(prediction, most_bars=10):
         print(f"  {row.label:36}{row.value:>18}{row.note:>9}")
     print(f"\n{prediction.model} {prediction.model_version}. {wording.RESEARCH_USE}")

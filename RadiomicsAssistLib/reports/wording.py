@@ -27,5 +27,5 @@ def headline(prediction: Prediction) -> str:
     return f"P({prediction.explained_class}) {percent(prediction.probability)}"
 
 
-def verdict(prediction: Prediction) -> str:
-    return f"Call: {prediction.predicted} (threshold {percent(prediction.threshold)})"
+def verdict(prediction: Prediction) -> list[str]:
+    return [f"Threshold {percent(prediction.threshold)}", f"Call: {prediction.predicted}"]

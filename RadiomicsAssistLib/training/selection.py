@@ -15,7 +15,8 @@ def distinct_columns(values: Array, features: list[str]) -> list[int]:
     varying = np.flatnonzero(np.ptp(values, axis=0) > 0)
     correlations = np.abs(np.atleast_2d(np.corrcoef(rankdata(values[:, varying], axis=0), rowvar=False)))
     kept: list[int] = []
-    for column in sorted(range(len(varying)), key=lambda column: features[varying[column]] not in _FAMILIAR_FIRST):
+    preference = [*_FAMILIAR_FIRST, *features]
+    for column in sorted(range(len(varying)), key=lambda column: preference.index(features[varying[column]])):
         if (correlations[column, kept] < MAX_CORRELATION).all():
             kept.append(column)
     return varying[kept].tolist()  # type: ignore[no-any-return]

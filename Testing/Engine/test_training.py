@@ -42,7 +42,7 @@ def test_the_background_keeps_the_mean_and_holds_no_case():
 
 def test_of_features_that_repeat_each_other_the_familiar_one_is_kept():
     size, other = np.random.default_rng(0).random((2, 50))
-    names = ["original_shape_SurfaceArea", "original_shape_MeshVolume", "original_glcm_Id", "original_glcm_MCC"]
+    names = ["original_shape_Maximum3DDiameter", "original_shape_MeshVolume", "original_glcm_Id", "original_glcm_MCC"]
     assert distinct_columns(np.c_[size**2, size**3, other, np.ones(50)], names) == [1, 2]
 
 

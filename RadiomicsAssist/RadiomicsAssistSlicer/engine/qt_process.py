@@ -15,7 +15,7 @@ class QtProcess:
         environment = qt.QProcessEnvironment()
         for name, value in slicer.util.startupEnvironment().items():
             environment.insert(name, value)
-        # The application owns it until it has ended, so that killing never has to wait.
+        # The application owns it until it has ended, so that killing need not wait for long.
         self._process = qt.QProcess(slicer.app)
         self._process.setProcessEnvironment(environment)
         self._process.connect("readyReadStandardOutput()", self._read)
@@ -31,6 +31,7 @@ class QtProcess:
         if self._alive:
             self._alive = False
             self._process.kill()
+            self._process.waitForFinished(50)
 
     def _read(self) -> None:
         data = self._process.readAllStandardOutput().data()

@@ -10,7 +10,7 @@ from slicer.util import VTKObservationMixin
 from RadiomicsAssistSlicer import RESOURCES
 from RadiomicsAssistSlicer.analyses import SegmentKey, State
 from RadiomicsAssistSlicer.logic import RadiomicsAssistLogic
-from RadiomicsAssistSlicer.panel.editor import Editor, drawn_on, new_segmentation
+from RadiomicsAssistSlicer.panel.editor import Editor, drawn_on, new_segmentation, outlines_for
 from RadiomicsAssistSlicer.panel.model_chooser import ModelChooser
 from RadiomicsAssistSlicer.panel.results_table import ResultsTable
 from RadiomicsAssistSlicer.viewer.viewer import Viewer, describe
@@ -23,7 +23,7 @@ class AnalyzePanel(VTKObservationMixin):
         self.widget = slicer.util.loadUI(str(RESOURCES / "UI" / "RadiomicsAssist.ui"))
         self.ui = ui = slicer.util.childWidgetVariables(self.widget)
         self.widget.setMRMLScene(slicer.mrmlScene)
-        self._is_open = self._layout_was_shown = False
+        self._is_open = False
         self._refusal = ""
         # One edit raises many events. They are drawn together, before the views next render.
         self._redraw = qt.QTimer(self.widget)
@@ -36,7 +36,11 @@ class AnalyzePanel(VTKObservationMixin):
         self._results = ResultsTable(ui.resultsTable, self._choose_segment)
         logic.listeners.append(self._changed)
         ui.imageSelector.connect("currentNodeChanged(vtkMRMLNode*)", self._image_chosen)
-        ui.segmentationSelector.connect("currentNodeChanged(vtkMRMLNode*)", self._segmentation_chosen)
+        ui.segmentationSelector.connect("currentNodeChanged(vtkMRMLNode*)", self._inputs_chosen)
+        # Deferred until the new node has been filled.
+        ui.segmentationSelector.connect(
+            "nodeAdded(vtkMRMLNode*)", lambda _node: qt.QTimer.singleShot(0, self._offer_outlines)
+        )
         ui.setUpButton.connect("clicked()", logic.engine.set_up)
         ui.cancelButton.connect("clicked()", logic.cancel)
         ui.newLesionButton.connect("clicked()", self._begin_lesion)
@@ -48,13 +52,10 @@ class AnalyzePanel(VTKObservationMixin):
         self._is_open = True
         scene = slicer.mrmlScene
         self.addObserver(scene, scene.StartCloseEvent, self._put_away)
-        self.addObserver(scene, scene.EndCloseEvent, self._put_back)
-        self.addObserver(scene, scene.EndImportEvent, self._put_back)
-        # A saved scene must open as it was drawn, also where this module is not installed.
-        self.addObserver(scene, scene.StartSaveEvent, self._hide_results)
-        self.addObserver(scene, scene.EndSaveEvent, self._put_back)
+        self.addObserver(scene, scene.EndCloseEvent, self._offer_outlines)
+        self.addObserver(scene, scene.EndImportEvent, self._offer_outlines)
         self.viewer.layout.show()
-        self._inputs_chosen()
+        self._offer_outlines()
         self.logic.set_active(True)
         if self.logic.engine.is_ready:
             self.logic.engine.start()
@@ -64,28 +65,12 @@ class AnalyzePanel(VTKObservationMixin):
             self._is_open = False
             self.removeObservers()
             self._put_away()
-            self._layout_was_shown = False
+            self.viewer.layout.hide()
             self.logic.set_active(False)
 
-    def cleanup(self) -> None:
-        self.exit()
-        self.viewer.layout.cleanup()
-
-    def _hide_results(self, *_: Any) -> None:
-        self._redraw.stop()
-        self.viewer.show({}, None)
-        self._layout_was_shown = self.viewer.layout.is_shown
-        self.viewer.layout.hide()
-
-    def _put_away(self, *_: Any) -> None:
+    def _put_away(self, *_event: Any) -> None:
         self.editor.detach()
-        self._hide_results()
-
-    def _put_back(self, *_: Any) -> None:
-        if self._layout_was_shown:
-            self._layout_was_shown = False
-            self.viewer.layout.show()
-        self._inputs_chosen()
+        self.viewer.show({}, None)
 
     def _image_chosen(self, image: Any) -> None:
         if self._is_usable and image:
@@ -93,20 +78,20 @@ class AnalyzePanel(VTKObservationMixin):
             # An outline made for another image, perhaps another patient's, is never carried over unasked.
             current = self.ui.segmentationSelector.currentNode()
             if current and drawn_on(current) not in (None, image):
-                own = [
-                    node for node in slicer.util.getNodesByClass("vtkMRMLSegmentationNode") if drawn_on(node) == image
-                ]
-                self.ui.segmentationSelector.setCurrentNode(own[0] if own else None)
-        self._inputs_chosen()
+                self.ui.segmentationSelector.setCurrentNode(None)
+        self._offer_outlines()
 
-    def _segmentation_chosen(self, _segmentation: Any) -> None:
+    def _offer_outlines(self, *_event: Any) -> None:
+        image = self.ui.imageSelector.currentNode()
+        if self._is_usable and image and not self.ui.segmentationSelector.currentNode():
+            self.ui.segmentationSelector.setCurrentNode(outlines_for(image))
         self._inputs_chosen()
 
     @property
     def _is_usable(self) -> bool:
         return self._is_open and not slicer.mrmlScene.IsClosing() and not slicer.mrmlScene.IsImporting()
 
-    def _inputs_chosen(self) -> None:
+    def _inputs_chosen(self, *_event: Any) -> None:
         if self._is_usable:
             self._refusal = ""
             image = self.ui.imageSelector.currentNode()
@@ -145,7 +130,7 @@ class AnalyzePanel(VTKObservationMixin):
         self._redraw.start(0)
 
     def _show(self) -> None:
-        if not self._is_usable or slicer.mrmlScene.GetStates() & slicer.mrmlScene.SaveState:
+        if not self._is_usable:
             return
         ui, engine, analyses, chosen = self.ui, self.logic.engine, self.logic.analyses, self.editor.chosen
         has_image, is_busy = bool(ui.imageSelector.currentNode()), analyses.is_running or engine.is_setting_up

@@ -4,18 +4,22 @@ from collections.abc import Callable
 from typing import Any
 
 import slicer
+import vtk
 from slicer.i18n import tr as _
+from slicer.util import VTKObservationMixin
 
 from RadiomicsAssistSlicer.analyses import SegmentKey
 
 _EFFECTS = ["Paint", "Draw", "Erase", "Level tracing", "Threshold", "Scissors", "Islands", "Smoothing", "Margin"]
 
 
-class Editor:
+class Editor(VTKObservationMixin):
     def __init__(self, widget: Any, on_segment_chosen: Callable[[], None]) -> None:
+        super().__init__()
         self.widget = widget
         widget.setEffectNameOrder(_EFFECTS)
-        widget.connect("currentSegmentIDChanged(QString)", lambda _segment_id: on_segment_chosen())
+        self._on_segment_chosen = on_segment_chosen
+        self._chosen: SegmentKey | None = None
 
     @property
     def chosen(self) -> SegmentKey | None:
@@ -28,6 +32,8 @@ class Editor:
         if not self.widget.mrmlSegmentEditorNode():
             self.widget.setMRMLSegmentEditorNode(_editor_node())
             self.widget.installKeyboardShortcuts()
+            # The widget's own signal covers clicks in its list, but not a segment chosen by code.
+            self.addObserver(self.widget.mrmlSegmentEditorNode(), vtk.vtkCommand.ModifiedEvent, self._modified)
         # The editor refuses a source volume while it has no segmentation.
         self.widget.setSegmentationNode(segmentation)
         if segmentation:
@@ -35,6 +41,7 @@ class Editor:
 
     def detach(self) -> None:
         if self.widget.mrmlSegmentEditorNode():
+            self.removeObservers()
             self.widget.setActiveEffect(None)
             self.widget.uninstallKeyboardShortcuts()
             self.widget.removeViewObservations()
@@ -46,6 +53,11 @@ class Editor:
         candidates = (_("Lesion {number}").format(number=number + 1) for number in range(len(names) + 1))
         self.widget.setCurrentSegmentID(segmentation.AddEmptySegment("", next(n for n in candidates if n not in names)))
         self.widget.setActiveEffectByName("Paint")
+
+    def _modified(self, *_event: Any) -> None:
+        if self.chosen != self._chosen:
+            self._chosen = self.chosen
+            self._on_segment_chosen()
 
 
 def new_segmentation(image: Any) -> Any:
@@ -62,6 +74,13 @@ def new_segmentation(image: Any) -> Any:
 def drawn_on(segmentation: Any) -> Any:
     """The volume node that a segmentation was made for, if it is known."""
     return segmentation.GetNodeReference(segmentation.GetReferenceImageGeometryReferenceRole())
+
+
+def outlines_for(image: Any) -> Any:
+    """The segmentation made for this image; else the scene's only one, unless it was made for another."""
+    nodes = slicer.util.getNodesByClass("vtkMRMLSegmentationNode")
+    own = [node for node in nodes if drawn_on(node) == image or (len(nodes) == 1 and not drawn_on(node))]
+    return own[0] if own else None
 
 
 def _editor_node() -> Any:

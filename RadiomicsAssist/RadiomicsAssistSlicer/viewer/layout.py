@@ -4,7 +4,9 @@ from typing import Any
 
 import slicer
 
-LAYOUT_ID = 7411
+# A saved scene records the layout's number, and an unknown number opens with no views. So the module borrows one that
+# every Slicer has and no menu offers.
+_BORROWED = slicer.vtkMRMLLayoutNode.SlicerLayoutDefaultView
 _TAG = "radiomicsassistwaterfall"
 
 
@@ -29,25 +31,28 @@ class ResultLayout:
     def __init__(self, pane: Any) -> None:
         self._manager = slicer.app.layoutManager()
         self._previous = slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpView
+        self._own_description = self._node.GetLayoutDescription(_BORROWED)
         self._factory = slicer.qSlicerSingletonViewFactory()
         self._factory.setTagName(_TAG)
         self._factory.setWidget(pane)
         self._manager.registerViewFactory(self._factory)
 
     @property
+    def _node(self) -> Any:
+        return self._manager.layoutLogic().GetLayoutNode()
+
+    @property
     def is_shown(self) -> bool:
-        return bool(self._manager.layout == LAYOUT_ID)
+        return bool(self._node.GetCurrentLayoutDescription() == _DESCRIPTION)
 
     def show(self) -> None:
         if not self.is_shown:
             self._previous = self._manager.layout
-            self._manager.layoutLogic().GetLayoutNode().AddLayoutDescription(LAYOUT_ID, _DESCRIPTION)
-            self._manager.setLayout(LAYOUT_ID)
+            self._node.SetLayoutDescription(_BORROWED, _DESCRIPTION)
+            self._manager.setLayout(_BORROWED)
 
     def hide(self) -> None:
         """Back to the earlier layout, unless the user has chosen another since."""
         if self.is_shown:
             self._manager.setLayout(self._previous)
-
-    def cleanup(self) -> None:
-        self._manager.unregisterViewFactory(self._factory)
+        self._node.SetLayoutDescription(_BORROWED, self._own_description)

@@ -6,8 +6,8 @@ from RadiomicsAssistLib.reports import colors, wording
 from RadiomicsAssistSlicer.analyses import Analysis, SegmentKey, State
 from RadiomicsAssistSlicer.scene.voxels import segment_of
 from RadiomicsAssistSlicer.viewer.layout import ResultLayout
-from RadiomicsAssistSlicer.viewer.lesion_labels import Label, LesionLabels, slice_views, view_box, world_corners
-from RadiomicsAssistSlicer.viewer.outline_colors import OutlineColors
+from RadiomicsAssistSlicer.viewer.lesion import Lesion
+from RadiomicsAssistSlicer.viewer.overlay import Mark, Overlay, slice_views
 from RadiomicsAssistSlicer.viewer.waterfall_pane import WaterfallPane
 
 
@@ -22,22 +22,19 @@ class Viewer:
     def __init__(self) -> None:
         self.waterfall = WaterfallPane()
         self.layout = ResultLayout(self.waterfall)
-        self.labels = LesionLabels()
-        self._outlines = OutlineColors()
+        self.overlay = Overlay()
 
     def show(self, analyses: dict[SegmentKey, Analysis], chosen: SegmentKey | None) -> None:
-        labels, outlines = [], {}
+        marks = []
         for key, analysis in analyses.items():
             if not (prediction := analysis.prediction) or not segment_of(key):
                 continue
             if analysis.state is State.CURRENT:
-                color = outlines[key] = colors.probability_color(prediction.probability, prediction.threshold)
-                lines = [wording.headline(prediction), wording.verdict(prediction)]
+                color = colors.probability_color(prediction.probability, prediction.threshold)
+                marks.append(Mark(Lesion(key), [wording.headline(prediction), *wording.verdict(prediction)], color))
             else:
-                color, lines = colors.MUTED, [_("Stale: press Analyze")]
-            labels.append(Label(key, "\n".join(f" {line} " for line in lines), color, world_corners(key)))
-        self._outlines.show(outlines)
-        self.labels.show(labels)
+                marks.append(Mark(Lesion(key), [_("Stale: press Analyze")], None))
+        self.overlay.show(marks)
 
         segment = chosen and segment_of(chosen)
         title = segment.GetName() if segment else ""
@@ -48,9 +45,8 @@ class Viewer:
 
     def bring_into_view(self, key: SegmentKey) -> None:
         """Moves those slices that do not show the lesion to its centre."""
-        if len(corners := world_corners(key)):
-            for node in (view.mrmlSliceNode() for view in slice_views()):
-                if not view_box(node, corners):
-                    node.JumpSliceByOffsetting(*corners.mean(axis=0))
-                if not view_box(node, corners):
-                    node.JumpSliceByCentering(*corners.mean(axis=0))
+        lesion = Lesion(key)
+        for node in (view.mrmlSliceNode() for view in slice_views() if len(lesion.corners)):
+            for jump in (node.JumpSliceByOffsetting, node.JumpSliceByCentering):
+                if not lesion.view_box(node):
+                    jump(*lesion.corners.mean(axis=0))

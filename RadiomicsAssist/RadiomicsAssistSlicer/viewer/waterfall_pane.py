@@ -75,7 +75,9 @@ class WaterfallPane(qt.QWidget):
         em, right = self._em, self.width - self._em
         color = colors.probability_color(prediction.probability, prediction.threshold)
         used = self._text(painter, wording.headline(prediction), em, right, 2.7 * em, color, scale=1.4, bold=True)
-        self._text(painter, wording.verdict(prediction), 2 * em + used, right, 2.8 * em, colors.TEXT, _RIGHT, 0.95)
+        self._text(
+            painter, "   ".join(wording.verdict(prediction)), 2 * em + used, right, 2.8 * em, colors.TEXT, _RIGHT, 0.95
+        )
 
     def _paint_rows(self, painter: Any, prediction: Prediction, top: float, bottom: float) -> None:
         em = self._em
@@ -86,7 +88,7 @@ class WaterfallPane(qt.QWidget):
         measure = qt.QFontMetricsF(painter.font()).horizontalAdvance
         value_width = max(measure(row.value) for row in rows)
         values_end = min(max(measure(f"{row.label}  {row.value}") for row in rows) + 2 * em, 0.58 * self.width)
-        left, right = values_end + 1.2 * em, self.width - 4.6 * em
+        left, right = values_end + 1.2 * em, self.width - 5.2 * em
         ticks = axis_ticks(rows, prediction.threshold)
 
         def x_of(probability: float) -> float:

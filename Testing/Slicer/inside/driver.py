@@ -138,12 +138,10 @@ class Driver:
         actors = [prop for prop in renderer.GetViewProps() if prop.IsA("vtkTextActor")]
         return [actor.GetInput() for actor in actors if actor.GetTextProperty().GetFrame()]
 
-    def shown_color(self, segment_id):
+    def outline_colors(self):
         settle()
-        return tuple(self.segmentation.GetDisplayNode().GetSegmentColor(segment_id))
-
-    def own_color(self, segment_id):
-        return tuple(self.segmentation.GetSegmentation().GetSegment(segment_id).GetColor())
+        outlines = [actors.outline for actors in self.viewer.overlay.actors.get("Red", [])]
+        return [outline.GetProperty().GetColor() for outline in outlines if outline.GetVisibility()]
 
     def table(self):
         settle()

@@ -13,7 +13,6 @@ from driver import Skipped, add_segmentation, add_transform, add_volume, settle,
 from RadiomicsAssistLib.images.volume import Volume
 from RadiomicsAssistLib.models.archive import bundled_models
 from RadiomicsAssistLib.reports.colors import probability_color
-from RadiomicsAssistSlicer.viewer.layout import LAYOUT_ID
 
 LARGE_CENTRE, SMALL_CENTRE = (60, 8, 0.75), (-62, -20, 0.75)
 MODEL = bundled_models()["lung-nodule-ct"]
@@ -30,7 +29,9 @@ def assert_stale(driver, segment_id, cause):
     # Before any event has been processed: "the moment it changes".
     assert driver.analysis(segment_id).state.name == "STALE"
     assert cause in driver.analysis(segment_id).message
-    assert driver.shown_color(segment_id) == driver.own_color(segment_id)
+    assert len(driver.outline_colors()) == sum(
+        a.state.name == "CURRENT" for a in driver.logic.analyses.by_segment.values()
+    )
 
 
 def assert_refused(driver, segment_id, cause):
@@ -65,25 +66,33 @@ def check_the_views_show_probability_threshold_call_and_a_coloured_outline(drive
     for view in ("Red", "Green", "Yellow"):
         [label] = driver.labels(view)
         assert f"P(malignant) {prediction.probability:.1%}" in label
-        assert f"Call: malignant (threshold {prediction.threshold:.1%})" in label
+        assert f"Threshold {prediction.threshold:.1%}" in label
+        assert "Call: malignant" in label
     color = probability_color(prediction.probability, prediction.threshold)
-    assert driver.shown_color(driver.large) == color != driver.own_color(driver.large)
+    assert driver.outline_colors() == [color]
 
     view = slicer.app.layoutManager().sliceWidget("Red").sliceView()
     view.forceRender()
     picture = vtk.vtkImageData()
     slicer.qMRMLUtils().qImageToVtkImageData(view.grab().toImage(), picture)
     pixels = vtk.util.numpy_support.vtk_to_numpy(picture.GetPointData().GetScalars())[:, :3] / 255
-    assert (np.abs(pixels - color).max(axis=1) < 0.03).sum() > 200
+    coloured = (np.abs(pixels - color).max(axis=1) < 0.03).reshape(picture.GetDimensions()[1::-1])
+    to_ras = slicer.util.arrayFromVTKMatrix(view.mrmlSliceNode().GetXYToRAS())
+    distances = np.linalg.norm(
+        np.argwhere(coloured)[:, ::-1] @ to_ras[:2, :2].T + to_ras[:2, 3] - LARGE_CENTRE[:2], axis=1
+    )
+    # The nodule's border is 8.5 to 14 mm from its centre.
+    assert ((distances > 7) & (distances < 16)).sum() > 200
+    assert distances.min() > 7
 
 
 def check_the_label_follows_the_lesion_and_hides_with_it(driver):
     driver.load_phantom()
     driver.analyze(driver.large)
     node = slicer.app.layoutManager().sliceWidget("Red").mrmlSliceNode()
-    [actor] = driver.viewer.labels.actors["Red"]
+    [actors] = driver.viewer.overlay.actors["Red"]
     lesion = np.linalg.solve(slicer.util.arrayFromVTKMatrix(node.GetXYToRAS()), [*LARGE_CENTRE, 1])[:2]
-    assert np.linalg.norm(actor.GetPosition() - lesion) < 80
+    assert np.linalg.norm(actors.label.GetPosition() - lesion) < 80
     for offset, count in ((node.GetSliceOffset() + 3, 1), (45, 0), (0, 1)):
         node.SetSliceOffset(offset)
         assert len(driver.labels()) == count
@@ -128,12 +137,9 @@ def check_a_lesion_painted_from_scratch_is_analysed(driver):
     small = driver.editor.currentSegmentID()
     driver.press(driver.ui.newLesionButton)
     driver.paint(LARGE_CENTRE, diameter=20)
-    assert (
-        driver.probability(small)
-        < 0.2
-        < 0.6
-        < driver.probability(driver.segmentation.GetSegmentation().GetNthSegmentID(1))
-    )
+    for segment_id, diameter in ((small, 6), (driver.editor.currentSegmentID(), 20)):
+        values = {c.feature: c.value for c in driver.analyze(segment_id).prediction.contributions}
+        assert abs(values["original_shape_MeshVolume"] / (np.pi / 6 * diameter**3) - 1) < 0.25
     assert [row[0] for row in driver.table()] == ["Lesion 1", "Lesion 2"]
 
 
@@ -357,8 +363,7 @@ def check_leaving_the_module_cleans_up_and_returning_rechecks(driver):
     driver.editor.setActiveEffectByName("Paint")
     slicer.util.selectModule("Data")
     assert (driver.labels(), driver.editor.activeEffect()) == ([], None)
-    assert driver.shown_color(driver.large) == driver.own_color(driver.large)
-    assert driver.segmentation.GetDisplayNode().GetSegmentOpacity2DFill(driver.large) == 1
+    assert driver.outline_colors() == []
     assert slicer.app.layoutManager().layout == slicer.vtkMRMLLayoutNode.SlicerLayoutOneUpRedSliceView
     slicer.util.selectModule("RadiomicsAssist")
     assert "%" in driver.labels()[0]
@@ -379,6 +384,7 @@ def check_closing_the_scene_forgets_results_and_open_requests(driver):
     driver.logic.call("margin")
     assert (driver.logic.analyses.by_segment, driver.labels(), driver.table()) == ({}, [], [])
     assert driver.viewer.waterfall.prediction is None
+    assert driver.viewer.waterfall.visible
     assert driver.probability(driver.large) > 0.5
 
 
@@ -394,19 +400,23 @@ def check_deleting_a_segment_or_the_image_removes_its_number(driver):
     assert (driver.labels(), driver.table()) == ([], [])
 
 
-def check_a_saved_scene_holds_the_users_own_colours_and_layout(driver):
+def check_a_saved_scene_opens_with_the_users_own_colours_and_working_views(driver):
     driver.load_phantom()
-    expected, color = driver.probability(driver.large), driver.shown_color(driver.large)
-    path = driver.scratch / "scene.mrb"
+    color = tuple(driver.segmentation.GetDisplayNode().GetSegmentColor(driver.large))
+    expected, path = driver.probability(driver.large), driver.scratch / "scene.mrb"
     assert slicer.util.saveScene(str(path))
-    assert driver.shown_color(driver.large) == color
-    assert slicer.app.layoutManager().layout == LAYOUT_ID
+    assert driver.table()[0][1] == f"{expected:.1%}"
     slicer.util.selectModule("Data")
     slicer.util.loadScene(str(path), {"clear": True})
+    settle()
     driver.segmentation = slicer.util.getNodesByClass("vtkMRMLSegmentationNode")[0]
-    assert driver.shown_color(driver.large) == driver.own_color(driver.large)
-    assert slicer.app.layoutManager().layout != LAYOUT_ID
+    assert np.allclose(list(driver.segmentation.GetDisplayNode().GetSegmentColor(driver.large)), color, atol=1e-5)
+    assert slicer.app.layoutManager().sliceWidget("Red").visible
+    assert not driver.viewer.waterfall.visible
     slicer.util.selectModule("RadiomicsAssist")
+    assert driver.probability(driver.large) == expected
+    slicer.util.loadScene(str(path), {"clear": True})
+    driver.segmentation = slicer.util.getNodesByClass("vtkMRMLSegmentationNode")[0]
     assert driver.probability(driver.large) == expected
 
 

@@ -1,0 +1,126 @@
+"""A coloured outline and a label for each analysed lesion, in every slice view that cuts through it.
+
+They are actors of our own and no part of the scene. Slicer wipes its corner annotations whenever a slice moves, and
+would save a segment's changed colour without the result that explains it.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import slicer
+import vtk
+from slicer.util import VTKObservationMixin
+
+from RadiomicsAssistLib.images.volume import Array
+from RadiomicsAssistLib.reports import colors
+from RadiomicsAssistSlicer.viewer.lesion import Lesion
+
+_GAP_PIXELS = 10
+_OUTLINE_PIXELS = 3
+
+Rectangle = tuple[Array, Array]
+
+
+@dataclass(frozen=True)
+class Mark:
+    lesion: Lesion
+    lines: list[str]
+    # None for a stale result, which gets no outline.
+    color: colors.Color | None
+
+
+class _Actors:
+    def __init__(self, renderer: Any) -> None:
+        self._renderer = renderer
+        self.outline, self.label = vtk.vtkActor2D(), vtk.vtkTextActor()
+        self.outline.SetMapper(vtk.vtkPolyDataMapper2D())
+        self.outline.GetProperty().SetLineWidth(_OUTLINE_PIXELS)
+        style = self.label.GetTextProperty()
+        style.SetFontSize(14)
+        style.SetLineSpacing(1.25)
+        style.SetColor(colors.TEXT)
+        style.SetBackgroundColor(colors.BACKGROUND)
+        style.SetBackgroundOpacity(0.85)
+        style.SetFrame(True)
+        style.SetFrameWidth(2)
+
+    def draw(self, mark: Mark, slice_node: Any, box: Rectangle, taken: list[Rectangle]) -> Rectangle:
+        """Returns the space that the label takes."""
+        # Added anew each time, to stay above what Slicer has drawn since.
+        for actor in (self.outline, self.label):
+            self._renderer.GetViewProps().RemoveItem(actor)
+            self._renderer.AddViewProp(actor)
+        self.outline.SetVisibility(mark.color is not None)
+        if mark.color:
+            self.outline.GetMapper().SetInputData(mark.lesion.outline(slice_node, *box))
+            self.outline.GetProperty().SetColor(mark.color)
+        self.label.SetInput("\n".join(f" {line} " for line in mark.lines))
+        self.label.GetTextProperty().SetFrameColor(mark.color or colors.MUTED)
+        size = [0.0, 0.0]
+        self.label.GetSize(self._renderer, size)
+        position = _place(box, np.array(size), np.array(slice_node.GetDimensions()[:2]), taken)
+        self.label.SetPosition(*position.round())
+        return position, position + size
+
+    def remove(self) -> None:
+        for actor in (self.outline, self.label):
+            self._renderer.RemoveViewProp(actor)
+
+
+def slice_views() -> list[Any]:
+    manager = slicer.app.layoutManager()
+    return [manager.sliceWidget(name).sliceView() for name in manager.sliceViewNames()]
+
+
+class Overlay(VTKObservationMixin):
+    def __init__(self) -> None:
+        super().__init__()
+        self._marks: list[Mark] = []
+        self.actors: dict[str, list[_Actors]] = {}  # By the view's name.
+
+    def show(self, marks: list[Mark]) -> None:
+        self._marks = marks
+        self.removeObservers()
+        if marks:
+            nodes = [slicer.app.layoutManager().layoutLogic().GetLayoutNode()]
+            nodes += [view.mrmlSliceNode() for view in slice_views()] + [mark.lesion.display for mark in marks]
+            for node in set(filter(None, nodes)):
+                self.addObserver(node, vtk.vtkCommand.ModifiedEvent, self._moved, priority=-1)
+        for view in slice_views():
+            self._draw(view)
+
+    def _moved(self, node: Any, _: str) -> None:
+        if not node.IsA("vtkMRMLSliceNode"):
+            self.show(self._marks)
+        elif widget := slicer.app.layoutManager().sliceWidget(node.GetLayoutName()):
+            self._draw(widget.sliceView())
+
+    def _draw(self, view: Any) -> None:
+        node, renderer = view.mrmlSliceNode(), view.renderWindow().GetRenderers().GetFirstRenderer()
+        spare = self.actors.pop(node.GetLayoutName(), [])
+        in_sight = [
+            (mark, box) for mark in self._marks if mark.lesion.is_visible(node) and (box := mark.lesion.view_box(node))
+        ]
+        if spare or in_sight:
+            view.scheduleRender()
+        taken = [box for _, box in in_sight]
+        for mark, box in in_sight:
+            # Reusing actors keeps their rendered text while the user scrolls.
+            actors = spare.pop(0) if spare else _Actors(renderer)
+            taken.append(actors.draw(mark, node, box, taken))
+            self.actors.setdefault(node.GetLayoutName(), []).append(actors)
+        for actors in spare:
+            actors.remove()
+
+
+def _place(box: Rectangle, size: Array, view_size: Array, taken: list[Rectangle]) -> Array:
+    """The first side of the lesion where the label covers no lesion and no other label; failing that, the first."""
+    low, high = box
+    centred, after, before = (low + high - size) / 2, high + _GAP_PIXELS, low - size - _GAP_PIXELS
+    sides = np.array([(after[0], centred[1]), (before[0], centred[1]), (centred[0], after[1]), (centred[0], before[1])])
+    positions = sides.clip(0, np.maximum(view_size - size, 0))
+    for position in positions:
+        if not any((position < stop).all() and (position + size > start).all() for start, stop in taken):
+            return np.asarray(position)
+    return np.asarray(positions[0])

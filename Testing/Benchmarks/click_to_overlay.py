@@ -1,0 +1,68 @@
+"""From pressing Analyze to the drawn result, for a real nodule set into a 512x512x300 volume.
+
+The other route saves both volumes from the same Slicer and runs PyRadiomics, the same ensemble and shap on them. It is
+given every advantage: no compression, libraries already imported, and no more model calls than it needs.
+"""
+
+import json
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+sys.path[:0] = [str(HERE.parent / "Engine"), str(HERE.parent / "Slicer"), str(HERE.parents[1])]
+
+import numpy as np
+import shap
+import SimpleITK as sitk
+
+from launcher import run_slicer
+from RadiomicsAssistLib.models.model import load_model
+from reference import nodules, pyradiomics_extractor
+from timing import median_seconds
+
+SIZE, CORNER = [512, 512, 300], [140, 260, 170]
+
+
+def write_whole_scan(folder, paths):
+    image, mask = map(sitk.ReadImage, paths)
+    noise = np.random.default_rng(0).integers(-900, -800, SIZE[::-1], dtype=np.int16)
+    for name, crop, voxels in (("image", image, noise), ("mask", mask, np.zeros(noise.shape, np.uint8))):
+        voxels[tuple(slice(a, a + n) for a, n in zip(CORNER, crop.GetSize(), strict=True))[::-1]] = (
+            sitk.GetArrayViewFromImage(crop)
+        )
+        whole = sitk.GetImageFromArray(voxels)
+        whole.SetSpacing(crop.GetSpacing())
+        sitk.WriteImage(whole, folder / f"{name}.nrrd")
+
+
+def other_route(folder, model, extractor):
+    features = extractor.execute(str(folder / "saved-image.nrrd"), str(folder / "saved-mask.nrrd"))
+    case = np.array([[features[name] for name in model.manifest.vote.features]], np.float32)
+    model.ensemble.probabilities(case)
+    shap.explainers.Permutation(model.ensemble.probabilities, model.ensemble.background)(case, silent=True)
+
+
+model = load_model("lung-nodule-ct")
+extractor = pyradiomics_extractor(model.recipe.params.model_dump(exclude_unset=True))
+extractor.addProvenance(False)
+print(
+    "| Nodule | Click to overlay | Longest freeze | Sent | Saving | PyRadiomics, model, shap | Ratio |\n|---|---|---|---|---|---|---|"
+)
+by_size = sorted(nodules(), key=lambda paths: paths[1].stat().st_size)
+for paths in (by_size[len(by_size) // 2], by_size[-1]):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_whole_scan(folder, paths)
+        process = run_slicer(HERE / "click_in_slicer.py", folder)
+        assert process.returncode == 0, process.stderr
+        inside = json.loads((folder / "times.json").read_text())
+        [after_saving] = median_seconds(
+            {"other": lambda folder=folder: other_route(folder, model, extractor)}, 3
+        ).values()
+    click, saving = statistics.median(inside["clicks"]), statistics.median(inside["saves"])
+    print(
+        f"| {inside['volume']:,.0f} mm³ | {click:.2f} s | {max(inside['freezes']):.3f} s | {inside['sent'] / 1000:.0f} kB "
+        f"| {saving:.2f} s | {after_saving:.2f} s | {(saving + after_saving) / click:.0f}x |"
+    )
