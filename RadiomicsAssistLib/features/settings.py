@@ -151,13 +151,13 @@ def load_params(source: ParamsSource | Params) -> Params:
         return source or _DEFAULTS
     if isinstance(source, Mapping):
         return validated(Params, source, "Correct the parameters")
-    import yaml
+    from ruamel.yaml import YAML, YAMLError
 
     try:
-        content = yaml.safe_load(Path(source).read_bytes())
+        content = YAML(typ="safe", pure=True).load(Path(source).read_bytes())
     except OSError as error:
         raise Refusal(f"Cannot read the parameter file {source}: {error.strerror}. Check the path.") from None
-    except yaml.YAMLError as error:
+    except YAMLError as error:
         raise Refusal(f"Correct the YAML in {source}: {' '.join(str(error).split())}") from None
     if not isinstance(content, dict):
         raise Refusal(f"{source} is not a parameter file. It needs a 'setting', 'imageType' or 'featureClass' section.")

@@ -3,7 +3,6 @@
 import json
 import sys
 import time
-import traceback
 from itertools import pairwise
 from pathlib import Path
 
@@ -67,12 +66,6 @@ def main(folder):
         "saves": [timed_save(driver, folder) for _ in range(3)],
     }
     (folder / "times.json").write_text(json.dumps(times))
-    print(times)
 
 
-try:
-    main(Path(sys.argv[-1]))
-except Exception:  # noqa: BLE001
-    traceback.print_exc()
-    sys.exit(1)
-sys.exit(0)
+main(Path(sys.argv[-1]))

@@ -18,6 +18,7 @@ import shap
 import SimpleITK as sitk
 
 from launcher import run_slicer
+from RadiomicsAssistLib.images.roi import read_roi
 from RadiomicsAssistLib.models.model import load_model
 from reference import nodules, pyradiomics_extractor
 from timing import median_seconds
@@ -50,7 +51,7 @@ extractor.addProvenance(False)
 print(
     "| Nodule | Click to overlay | Longest freeze | Sent | Saving | PyRadiomics, model, shap | Ratio |\n|---|---|---|---|---|---|---|"
 )
-by_size = sorted(nodules(), key=lambda paths: paths[1].stat().st_size)
+by_size = sorted(nodules(), key=lambda paths: read_roi(paths[1]).voxels.sum())
 for paths in (by_size[len(by_size) // 2], by_size[-1]):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)

@@ -13,9 +13,9 @@ SLICER = os.environ.get("SLICER") or shutil.which("Slicer")
 
 def slicer_command(script, *arguments, window=True, module=ROOT / "RadiomicsAssist"):
     command = [SLICER, "--no-splash", "--ignore-slicerrc", "--disable-settings", "--additional-module-paths", module]
-    if not window:
-        command.append("--no-main-window")
-    elif sys.platform == "linux":
+    # With --testing, Slicer quits when the script ends or raises. Headless scripts must manage that themselves.
+    command.append("--testing" if window else "--no-main-window")
+    if window and sys.platform == "linux":
         command = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1920x1080x24", *command]
     return [str(part) for part in [*command, "--python-script", script, "--", *arguments]]
 

@@ -102,8 +102,7 @@ class Overlay(VTKObservationMixin):
         in_sight = [
             (mark, box) for mark in self._marks if mark.lesion.is_visible(node) and (box := mark.lesion.view_box(node))
         ]
-        if spare or in_sight:
-            view.scheduleRender()
+        has_changed = bool(spare or in_sight)
         taken = [box for _, box in in_sight]
         for mark, box in in_sight:
             # Reusing actors keeps their rendered text while the user scrolls.
@@ -112,15 +111,29 @@ class Overlay(VTKObservationMixin):
             self.actors.setdefault(node.GetLayoutName(), []).append(actors)
         for actors in spare:
             actors.remove()
+        # Last, because a render that is overdue happens at once.
+        if has_changed:
+            view.scheduleRender()
 
 
 def _place(box: Rectangle, size: Array, view_size: Array, taken: list[Rectangle]) -> Array:
-    """The first side of the lesion where the label covers no lesion and no other label; failing that, the first."""
+    """The side or corner of the lesion where the label, kept in view, covers least of the lesions and other labels."""
     low, high = box
-    centred, after, before = (low + high - size) / 2, high + _GAP_PIXELS, low - size - _GAP_PIXELS
-    sides = np.array([(after[0], centred[1]), (before[0], centred[1]), (centred[0], after[1]), (centred[0], before[1])])
-    positions = sides.clip(0, np.maximum(view_size - size, 0))
-    for position in positions:
-        if not any((position < stop).all() and (position + size > start).all() for start, stop in taken):
-            return np.asarray(position)
-    return np.asarray(positions[0])
+    (right, above), (left, below) = high + _GAP_PIXELS, low - size - _GAP_PIXELS
+    x, y = (low + high - size) / 2
+    sides = [
+        (right, y),
+        (left, y),
+        (x, above),
+        (x, below),
+        (right, above),
+        (left, above),
+        (right, below),
+        (left, below),
+    ]
+    positions = np.clip(sides, 0, np.maximum(view_size - size, 0))
+    covered = sum(
+        (np.minimum(positions + size, stop) - np.maximum(positions, start)).clip(0).prod(axis=1)
+        for start, stop in taken
+    )
+    return np.asarray(positions[np.argmin(covered)])

@@ -10,6 +10,7 @@ import numpy as np
 import qt
 import slicer
 import vtk
+from vtk.util.numpy_support import vtk_to_numpy
 
 from RadiomicsAssistLib.images.phantom import chest_phantom
 
@@ -143,6 +144,14 @@ class Driver:
         outlines = [actors.outline for actors in self.viewer.overlay.actors.get("Red", [])]
         return [outline.GetProperty().GetColor() for outline in outlines if outline.GetVisibility()]
 
+    def pixels_of(self, color, view="Red"):
+        """Where the view shows this colour, as x and y. Nothing is rendered for the occasion."""
+        settle(0.3)
+        picture, shown = vtk.vtkImageData(), slicer.app.layoutManager().sliceWidget(view).sliceView().grab()
+        slicer.qMRMLUtils().qImageToVtkImageData(shown.toImage(), picture)
+        pixels = vtk_to_numpy(picture.GetPointData().GetScalars())[:, :3] / 255
+        return np.argwhere((np.abs(pixels - color).max(axis=1) < 0.03).reshape(picture.GetDimensions()[1::-1]))[:, ::-1]
+
     def table(self):
         settle()
         table = self.ui.resultsTable
@@ -154,6 +163,8 @@ class Driver:
         self.editor.activeEffect().setCommonParameter("BrushDiameterIsRelative", 0)
         self.editor.activeEffect().setCommonParameter("BrushAbsoluteDiameter", diameter)
         self.editor.activeEffect().setCommonParameter("BrushSphere", 1)
+        # The effect's options can widen the panel, which moves the views.
+        settle(0.2)
         widget = slicer.app.layoutManager().sliceWidget("Red")
         widget.mrmlSliceNode().JumpSliceByOffsetting(*ras)
         x, y, *_ = np.linalg.solve(slicer.util.arrayFromVTKMatrix(widget.mrmlSliceNode().GetXYToRAS()), [*ras, 1])

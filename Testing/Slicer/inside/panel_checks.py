@@ -71,16 +71,8 @@ def check_the_views_show_probability_threshold_call_and_a_coloured_outline(drive
     color = probability_color(prediction.probability, prediction.threshold)
     assert driver.outline_colors() == [color]
 
-    view = slicer.app.layoutManager().sliceWidget("Red").sliceView()
-    view.forceRender()
-    picture = vtk.vtkImageData()
-    slicer.qMRMLUtils().qImageToVtkImageData(view.grab().toImage(), picture)
-    pixels = vtk.util.numpy_support.vtk_to_numpy(picture.GetPointData().GetScalars())[:, :3] / 255
-    coloured = (np.abs(pixels - color).max(axis=1) < 0.03).reshape(picture.GetDimensions()[1::-1])
-    to_ras = slicer.util.arrayFromVTKMatrix(view.mrmlSliceNode().GetXYToRAS())
-    distances = np.linalg.norm(
-        np.argwhere(coloured)[:, ::-1] @ to_ras[:2, :2].T + to_ras[:2, 3] - LARGE_CENTRE[:2], axis=1
-    )
+    to_ras = slicer.util.arrayFromVTKMatrix(slicer.app.layoutManager().sliceWidget("Red").mrmlSliceNode().GetXYToRAS())
+    distances = np.linalg.norm(driver.pixels_of(color) @ to_ras[:2, :2].T + to_ras[:2, 3] - LARGE_CENTRE[:2], axis=1)
     # The nodule's border is 8.5 to 14 mm from its centre.
     assert ((distances > 7) & (distances < 16)).sum() > 200
     assert distances.min() > 7
@@ -133,13 +125,15 @@ def check_a_lesion_painted_from_scratch_is_analysed(driver):
     assert not driver.ui.analyzeButton.enabled
     driver.press(driver.ui.newLesionButton)
     driver.segmentation = driver.ui.segmentationSelector.currentNode()
-    driver.paint(SMALL_CENTRE, diameter=6)
+    driver.paint(SMALL_CENTRE, diameter=10)
     small = driver.editor.currentSegmentID()
     driver.press(driver.ui.newLesionButton)
     driver.paint(LARGE_CENTRE, diameter=20)
-    for segment_id, diameter in ((small, 6), (driver.editor.currentSegmentID(), 20)):
+    for segment_id, diameter in ((small, 10), (driver.editor.currentSegmentID(), 20)):
         values = {c.feature: c.value for c in driver.analyze(segment_id).prediction.contributions}
-        assert abs(values["original_shape_MeshVolume"] / (np.pi / 6 * diameter**3) - 1) < 0.25
+        assert abs(values["original_shape_MeshVolume"] / (np.pi / 6 * diameter**3) - 1) < 0.25, values[
+            "original_shape_MeshVolume"
+        ]
     assert [row[0] for row in driver.table()] == ["Lesion 1", "Lesion 2"]
 
 
@@ -159,8 +153,11 @@ def check_painting_makes_only_that_result_stale_and_undo_restores_it(driver):
     driver.load_phantom()
     driver.analyze(driver.small)
     before = driver.probability(driver.large)
+    color = probability_color(before, driver.analysis(driver.large).prediction.threshold)
+    assert len(driver.pixels_of(color, "Green"))
     driver.paint(LARGE_CENTRE, "Erase")
     assert_stale(driver, driver.large, "outline")
+    assert not any(len(driver.pixels_of(color, view)) for view in ("Red", "Green", "Yellow"))
     assert sorted("%" in label for label in driver.labels()) == [False, True]
     assert "Stale" in driver.viewer.waterfall.notice
     assert driver.table()[1][1:] == ["", "stale"]

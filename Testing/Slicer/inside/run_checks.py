@@ -34,9 +34,4 @@ def main(module_name, scratch, name_part=""):
             )
 
 
-try:
-    main(*(argument for argument in sys.argv[1:] if argument != "--"))
-except Exception:  # noqa: BLE001
-    traceback.print_exc()
-    sys.exit(1)
-sys.exit(0)
+main(*(argument for argument in sys.argv[1:] if argument != "--"))

@@ -1,7 +1,6 @@
 """The README's picture: both nodules of the phantom, analysed in the real panel. `screenshot.py OUT.png [W H]`."""
 
 import sys
-import traceback
 from pathlib import Path
 
 import slicer
@@ -17,14 +16,10 @@ def main(path, width=1600, height=950):
     driver = Driver(Path(path).parent)
     settle(1)
     driver.load_phantom()
+    driver.segmentation.GetDisplayNode().SetOpacity2DFill(0)
     driver.analyze(driver.small)
     driver.analyze(driver.large)
     driver.screenshot(path)
 
 
-try:
-    main(*(argument for argument in sys.argv[1:] if argument != "--"))
-except Exception:  # noqa: BLE001
-    traceback.print_exc()
-    sys.exit(1)
-sys.exit(0)
+main(*(argument for argument in sys.argv[1:] if argument != "--"))
