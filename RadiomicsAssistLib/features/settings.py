@@ -151,7 +151,8 @@ def load_params(source: ParamsSource | Params) -> Params:
         return source or _DEFAULTS
     if isinstance(source, Mapping):
         return validated(Params, source, "Correct the parameters")
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     try:
         content = YAML(typ="safe", pure=True).load(Path(source).read_bytes())

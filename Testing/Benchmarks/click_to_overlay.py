@@ -48,9 +48,8 @@ def other_route(folder, model, extractor):
 model = load_model("lung-nodule-ct")
 extractor = pyradiomics_extractor(model.recipe.params.model_dump(exclude_unset=True))
 extractor.addProvenance(False)
-print(
-    "| Nodule | Click to overlay | Longest freeze | Sent | Saving | PyRadiomics, model, shap | Ratio |\n|---|---|---|---|---|---|---|"
-)
+print("| Nodule | Click to overlay | Longest freeze | Sent | Saving | PyRadiomics, model, shap | Ratio |")
+print("|---|---|---|---|---|---|---|")
 by_size = sorted(nodules(), key=lambda paths: read_roi(paths[1]).voxels.sum())
 for paths in (by_size[len(by_size) // 2], by_size[-1]):
     with tempfile.TemporaryDirectory() as name:
@@ -64,6 +63,7 @@ for paths in (by_size[len(by_size) // 2], by_size[-1]):
         ).values()
     click, saving = statistics.median(inside["clicks"]), statistics.median(inside["saves"])
     print(
-        f"| {inside['volume']:,.0f} mm³ | {click:.2f} s | {max(inside['freezes']):.3f} s | {inside['sent'] / 1000:.0f} kB "
-        f"| {saving:.2f} s | {after_saving:.2f} s | {(saving + after_saving) / click:.0f}x |"
+        f"| {inside['volume']:,.0f} mm³ | {click:.2f} s | {max(inside['freezes']):.3f} s "
+        f"| {inside['sent'] / 1000:.0f} kB | {saving:.2f} s | {after_saving:.2f} s "
+        f"| {(saving + after_saving) / click:.0f}x |"
     )

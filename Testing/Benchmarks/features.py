@@ -29,9 +29,8 @@ def each(extract, cases):
         extract(*case)
 
 
-print(
-    "| Workload, 107 features | PyRadiomics | Without its diagnostics | RadiomicsAssist | Ratios |\n|---|---|---|---|---|"
-)
+print("| Workload, 107 features | PyRadiomics | Without its diagnostics | RadiomicsAssist | Ratios |")
+print("|---|---|---|---|---|")
 for name, (paths, settings) in WORKLOADS.items():
     cases, params = [list(map(sitk.ReadImage, pair)) for pair in paths], {"setting": {"binWidth": 25, **settings}}
     assert_same_features(extract_features(*cases[0], params), pyradiomics_features(*cases[0], params))
