@@ -2,10 +2,7 @@
 
 from pathlib import Path
 
-import SimpleITK as sitk
-
-from RadiomicsAssistLib.files import replacing
-from RadiomicsAssistLib.images.itk import to_itk
+from RadiomicsAssistLib.images.itk import write_volume
 from RadiomicsAssistLib.images.phantom import LARGE_NODULE, chest_phantom
 from RadiomicsAssistLib.models.model import load_model
 from RadiomicsAssistLib.models.prediction import predict
@@ -19,8 +16,7 @@ def run_demo(folder: Path) -> tuple[Prediction, Path]:
     """Writes the phantom, to try in Slicer, and a picture of the result, whose path is returned."""
     image, labels = chest_phantom()
     for name, volume in (("phantom.nrrd", image), ("phantom-label.nrrd", labels)):
-        with replacing(folder / name) as scratch:
-            sitk.WriteImage(to_itk(volume), str(scratch), useCompression=True)
+        write_volume(volume, folder / name)
     roi = labels.where(LARGE_NODULE)
     prediction = predict(load_model("lung-nodule-ct"), image, roi)
     picture = folder / "phantom-result.png"

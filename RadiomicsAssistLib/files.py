@@ -1,5 +1,6 @@
 """Writing output so that a failure never damages what was there."""
 
+import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,18 +10,32 @@ from RadiomicsAssistLib.errors import Refusal
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A scratch file that takes the place of `path` once the block has finished."""
+def _scratch_for(path: Path) -> Iterator[Path]:
     scratch = path.parent / f".partial-{os.getpid()}-{path.name}"
     try:
+        if path.is_dir():
+            raise IsADirectoryError(errno.EISDIR, "it is a folder")
         path.parent.mkdir(parents=True, exist_ok=True)
         scratch.touch()
         try:
             yield scratch
-            scratch.replace(path)
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise Refusal(
             f"Cannot write {path}: {error.strerror}. Close it in other programs or choose another place."
         ) from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch file that takes the place of `path` once the block has finished."""
+    with _scratch_for(path) as scratch:
+        yield scratch
+        scratch.replace(path)
+
+
+def check_writable(path: Path) -> None:
+    """Refuses now what `replacing` would refuse after the work."""
+    with _scratch_for(path):
+        pass

@@ -26,6 +26,8 @@ class Scene(Protocol):
     def image_state(self, image_id: str) -> Hashable:
         """Changes whenever the image's voxels or geometry do."""
 
+    def image_spacing(self, image_id: str) -> tuple[float, ...]: ...
+
     def roi(self, key: SegmentKey, image_id: str) -> Volume:
         """The segment's voxels, placed in the image's own coordinates."""
 
@@ -66,7 +68,7 @@ class Analysis:
 class Analyses:
     def __init__(self, engine: Engine, scene: Scene, on_change: Callable[[], None]) -> None:
         self._engine, self._scene, self._on_change = engine, scene, on_change
-        self._margins: dict[tuple[Path, int], int | None] = {}
+        self._margins: dict[Hashable, int | None] = {}
         self._model: Path | None = None
         self._image_id: str | None = None
         self.by_segment: dict[SegmentKey, Analysis] = {}
@@ -86,7 +88,7 @@ class Analyses:
         except Refusal as refusal:
             return self._settle(analysis, State.FAILED, str(refusal))
 
-        def ask(operation: str, then: Callable[[Any], None], **arguments: Volume) -> None:
+        def ask(operation: str, then: Callable[[Any], None], **arguments: Any) -> None:
             def on_result(result: Any) -> None:
                 # The scene is read again, so that even a change that nobody announced keeps an answer from showing.
                 if self._is_awaited(key, analysis):
@@ -102,17 +104,18 @@ class Analyses:
             self._engine.request(operation, {"model": str(inputs.model[0]), **arguments}, listener)
 
         def send(margin: int | None) -> None:
-            self._margins[inputs.model] = margin
+            self._margins[inputs.model, spacing] = margin
             ask("predict", receive, image=self._scene.image_around(inputs.image[0], inputs.roi, margin), roi=inputs.roi)
 
         def receive(result: dict[str, Any]) -> None:
             analysis.prediction = Prediction.from_json(result)
             self._settle(analysis, State.CURRENT)
 
-        if inputs.model in self._margins:
-            send(self._margins[inputs.model])
+        spacing = self._scene.image_spacing(inputs.image[0])
+        if (inputs.model, spacing) in self._margins:
+            send(self._margins[inputs.model, spacing])
         else:
-            ask("margin", send)
+            ask("margin", send, spacing=spacing)
         self._on_change()
 
     def recheck(self) -> None:

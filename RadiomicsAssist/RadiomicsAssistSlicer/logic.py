@@ -10,13 +10,15 @@ import qt
 import slicer
 from slicer.util import VTKObservationMixin
 
-from RadiomicsAssistLib.cohorts.runs import RunSummary
+from RadiomicsAssistLib.cohorts.summary import RunSummary
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistSlicer.analyses import Analyses, SegmentKey
 from RadiomicsAssistSlicer.engine.client import Listener
 from RadiomicsAssistSlicer.engine.engine import Engine
 from RadiomicsAssistSlicer.engine.environment import Environment
 from RadiomicsAssistSlicer.engine.qt_process import QtProcess
+from RadiomicsAssistSlicer.extractions import ExtractionRun
+from RadiomicsAssistSlicer.scene.feature_table import add_feature_table
 from RadiomicsAssistSlicer.scene.voxels import SceneVoxels, segment_of
 from RadiomicsAssistSlicer.scene.watcher import NodeWatcher
 
@@ -40,6 +42,8 @@ class RadiomicsAssistLogic(VTKObservationMixin):
         self._watcher = NodeWatcher(self._scene_changed)
         self._image_id: str | None = None
         self._is_active = True
+        self.extraction: ExtractionRun | None = None
+        self._table: Any = None
         self.addObserver(slicer.mrmlScene, slicer.mrmlScene.StartCloseEvent, self._scene_closing)
         self.addObserver(slicer.mrmlScene, slicer.mrmlScene.NodeRemovedEvent, self._scene_changed)
 
@@ -56,6 +60,34 @@ class RadiomicsAssistLogic(VTKObservationMixin):
         self.analyses.analyze(key)
         return key
 
+    def extract(self, segmentation: Any, segment_ids: list[str], params: str | None) -> None:
+        """Starts to extract all features of these segments. They end up in `feature_table`."""
+        segmentation.CreateBinaryLabelmapRepresentation()
+        keys = [SegmentKey(segmentation.GetID(), segment_id) for segment_id in segment_ids]
+        names, title = {key: segment_of(key).GetName() for key in keys}, f"{segmentation.GetName()} features"
+
+        def changed() -> None:
+            if (run := self.extraction) and not run.is_running and run.results:
+                self._table = add_feature_table(title, run.results)
+            self._notify()
+
+        self.extraction = self._table = None
+        self.extraction = ExtractionRun(self.engine, self.scene, self._image_id or "", names, params, changed)
+        self._notify()
+
+    @property
+    def feature_table(self) -> Any:
+        """The table node of the last extraction, while it is in the scene."""
+        return self._table if self._table and slicer.mrmlScene.IsNodePresent(self._table) else None
+
+    @property
+    def is_busy(self) -> bool:
+        return (
+            self.analyses.is_running
+            or self.engine.is_setting_up
+            or bool(self.extraction and self.extraction.is_running)
+        )
+
     def cancel(self) -> None:
         self.engine.stop()
         if self.engine.is_ready:
@@ -65,7 +97,6 @@ class RadiomicsAssistLogic(VTKObservationMixin):
         """While inactive the scene is not watched, so other modules pay nothing. Results are checked on return."""
         self._is_active = is_active
         self._scene_changed()
-        self._notify()
 
     def set_up_and_wait(self, report: Callable[[str], None]) -> None:
         self.engine.set_up()
@@ -77,9 +108,9 @@ class RadiomicsAssistLogic(VTKObservationMixin):
         if not self.engine.is_ready:
             raise Refusal(self.engine.problem)
 
-    def predict_cases(self, model: str, cases: Path, roi: str | None, out: Path) -> RunSummary:
+    def predict_cases(self, model: str, cases: Path, out: Path, **options: Any) -> RunSummary:
         """Blocks until the table is written. The worker reads the files itself, so the scene is left alone."""
-        arguments = {"model": model, "cases": str(cases.absolute()), "roi": roi, "out": str(out.absolute())}
+        arguments = {"model": model, "cases": str(cases.absolute()), "out": str(out.absolute()), **options}
         return RunSummary(**self.call("predict_cases", **arguments))
 
     def call(self, operation: str, **arguments: Any) -> Any:
@@ -100,7 +131,9 @@ class RadiomicsAssistLogic(VTKObservationMixin):
         self.engine.stop()
 
     def _scene_closing(self, *_: Any) -> None:
-        self._image_id = None
+        if self.extraction:
+            self.extraction.abandon("")
+        self._image_id = self.extraction = self._table = None
         self.analyses.keep_only(lambda key: False)
 
     def _scene_changed(self, *_: Any) -> None:
@@ -108,6 +141,7 @@ class RadiomicsAssistLogic(VTKObservationMixin):
             self.analyses.keep_only(lambda key: bool(segment_of(key)))
             if self._is_active:
                 self.analyses.recheck()
+        self._notify()
 
     def _notify(self) -> None:
         analyzed = [key.segmentation_id for key in self.analyses.by_segment]

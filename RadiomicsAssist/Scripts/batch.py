@@ -30,7 +30,9 @@ def main(argv: list[str]) -> int:
             if not options.set_up:
                 raise Refusal("The engine is not set up. Add --set-up to download its packages, or use the panel once.")
             logic.set_up_and_wait(printing.note)
-        summary = logic.predict_cases(options.model, options.cases, options.roi, options.out)
+        summary = logic.predict_cases(
+            options.model, options.cases, options.out, roi=options.roi, jobs=options.jobs, scheduler=options.scheduler
+        )
         printing.print_summary(summary, options.out, as_json=options.json)
     except Refusal as refusal:
         printing.note(f"RadiomicsAssist: {refusal}")

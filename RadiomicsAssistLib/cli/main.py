@@ -6,8 +6,14 @@ from pathlib import Path
 
 from RadiomicsAssistLib import __version__
 from RadiomicsAssistLib.cli import commands
-from RadiomicsAssistLib.cli.arguments import add_case_arguments, add_model_argument, check_case_arguments
+from RadiomicsAssistLib.cli.arguments import (
+    add_case_arguments,
+    add_model_argument,
+    add_params_argument,
+    check_case_arguments,
+)
 from RadiomicsAssistLib.errors import Refusal
+from RadiomicsAssistLib.memory import OUT_OF_MEMORY
 from RadiomicsAssistLib.reports.wording import RESEARCH_USE
 
 
@@ -24,9 +30,16 @@ def build_parser() -> argparse.ArgumentParser:
     demo.set_defaults(run=commands.demo)
 
     extract = subparsers.add_parser("extract", help="compute features for one case or a case list")
-    extract.add_argument("--params", type=Path, help="a PyRadiomics parameter file")
+    add_params_argument(extract)
     add_case_arguments(extract)
+    extract.add_argument("--maps", type=Path, metavar="FOLDER", help="write voxel-wise maps there, as NRRD files")
+    extract.add_argument("--engine", choices=["numba", "pyradiomics"], default="numba", help="(default: %(default)s)")
     extract.set_defaults(run=commands.extract)
+
+    verify = subparsers.add_parser("verify", help="compare the features of your cases with PyRadiomics'")
+    add_params_argument(verify)
+    add_case_arguments(verify)
+    verify.set_defaults(run=commands.verify)
 
     predict = subparsers.add_parser("predict", help="apply a model to one case or a case list")
     add_model_argument(predict)
@@ -43,8 +56,8 @@ def main(argv: list[str] | None = None) -> int:
         if "cases" in arguments:
             check_case_arguments(arguments)
         arguments.run(arguments)
-    except Refusal as refusal:
-        print(f"radiomics-assist: {refusal}", file=sys.stderr)
+    except (Refusal, MemoryError) as error:
+        print(f"radiomics-assist: {error if isinstance(error, Refusal) else OUT_OF_MEMORY}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -2,9 +2,11 @@
 
 import json
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from RadiomicsAssistLib.cohorts.runs import RunSummary
+from RadiomicsAssistLib.cohorts.summary import RunSummary
 from RadiomicsAssistLib.models.result import Prediction
 from RadiomicsAssistLib.reports import wording
 from RadiomicsAssistLib.reports.waterfall import waterfall_rows
@@ -14,9 +16,18 @@ def note(message: str) -> None:
     print(message, file=sys.stderr)
 
 
-def progress(message: str) -> None:
-    if sys.stderr.isatty():
-        print(message, end="\r", file=sys.stderr)
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int], None]]:
+    """Drawn only on a terminal."""
+    from tqdm import tqdm
+
+    with tqdm(unit="case", disable=None) as bar:
+
+        def report(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield report
 
 
 def print_json(data: object) -> None:
@@ -40,6 +51,6 @@ def print_summary(summary: RunSummary, out: Path, *, as_json: bool) -> None:
     print_warnings(summary.warnings)
     summary.raise_failures(out)
     if as_json:
-        print_json({"out": str(out), "cases": summary.cases, "warnings": summary.warnings})
+        print_json({"out": str(out), "cases": summary.cases, "reused": summary.reused, "warnings": summary.warnings})
     else:
-        print(f"Wrote {summary.cases} cases to {out}")
+        print(f"Wrote {summary.cases} cases to {out}; {summary.reused} were finished earlier")

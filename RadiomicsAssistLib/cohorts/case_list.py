@@ -5,18 +5,19 @@ import io
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
 from RadiomicsAssistLib.errors import Refusal
 
-_REQUIRED = ("case_id", "image", "mask")
+_REQUIRED = ("case_id", "image")
 
 
 @dataclass(frozen=True)
 class Case:
     case_id: str
     image: Path
-    mask: Path
+    mask: Path | None
     roi: str | None
     columns: dict[str, str]
 
@@ -24,15 +25,19 @@ class Case:
 def read_cases(path: Path) -> list[Case]:
     cases = []
     for line, row in _read_rows(path):
-        if blank := [column for column in _REQUIRED if not row.get(column)]:
+        if blank := [column for column in (*_REQUIRED, "mask") if row.get(column) == ""]:
             raise Refusal(f"Line {line} of {path} has no {' or '.join(blank)}. Fill it in or delete the line.")
-        image, mask = (path.parent / Path(row[column].replace("\\", "/")).expanduser() for column in ("image", "mask"))
+        image, mask = _located(path, row["image"]), _located(path, row["mask"]) if "mask" in row else None
         cases.append(Case(row["case_id"], image, mask, row.get("roi") or None, row))
     if not cases:
         raise Refusal(f"{path} lists no case. Add a row for each below the header.")
     if repeated := _repeated([case.case_id for case in cases]):
         raise Refusal(f"{path} has more than one row for case_id {repeated}. Give each row its own.")
     return cases
+
+
+def _located(case_list: Path, text: str) -> Path:
+    return (case_list.parent / Path(text.replace("\\", "/")).expanduser()).absolute()
 
 
 def _read_rows(path: Path) -> list[tuple[int, dict[str, str]]]:
@@ -59,7 +64,7 @@ def _keyed(path: Path, header: list[str], rows: list[tuple[int, list[str]]]) -> 
     for line, cells in rows:
         if any(cells[len(header) :]):
             raise Refusal(f"Line {line} of {path} has more cells than the header. Quote text that holds the separator.")
-    return [(line, dict(zip(header, cells, strict=False))) for line, cells in rows if any(cells)]
+    return [(line, dict(zip_longest(header, cells[: len(header)], fillvalue=""))) for line, cells in rows if any(cells)]
 
 
 def _repeated(names: list[str]) -> str:

@@ -94,6 +94,19 @@ _SHAPE = {
     "SphericalDisproportion": Feature("Irregularity", "The inverse of the roundness; 1 for a sphere.", default=False),
 }
 
+_SHAPE_2D = {
+    "Elongation": _SHAPE["Elongation"],
+    "MajorAxisLength": Feature("Longest axis", "The longer axis of an ellipse fitted to the ROI.", "mm"),
+    "MaximumDiameter": Feature("Largest diameter", "The largest distance between two points of the outline.", "mm"),
+    "MeshSurface": Feature("Area", "The area inside the ROI's outline.", "mm²"),
+    "MinorAxisLength": Feature("Shortest axis", "The shorter axis of an ellipse fitted to the ROI.", "mm"),
+    "Perimeter": Feature("Perimeter", "The length of the ROI's outline.", "mm"),
+    "PerimeterSurfaceRatio": Feature("Perimeter per area", "Perimeter over area; high when small or irregular.", "/mm"),
+    "PixelSurface": Feature("Area by pixel count", "The number of pixels in the ROI times the area of one.", "mm²"),
+    "Sphericity": Feature("Roundness", "A circle's perimeter over the ROI's, at equal area; low when irregular."),
+    "SphericalDisproportion": Feature("Irregularity", "The inverse of the roundness; 1 for a circle.", default=False),
+}
+
 _FIRST_ORDER = {
     "10Percentile": Feature("10th percentile intensity", "A tenth of the ROI is darker than this.", "{i}"),
     "90Percentile": Feature("90th percentile intensity", "A tenth of the ROI is brighter than this.", "{i}"),
@@ -175,6 +188,7 @@ _NGTDM = {
 
 FEATURES: dict[str, dict[str, Feature]] = {
     "shape": _SHAPE,
+    "shape2D": _SHAPE_2D,
     "firstorder": _FIRST_ORDER,
     "glcm": _GLCM,
     "gldm": _size_matrix_features(
@@ -187,6 +201,16 @@ FEATURES: dict[str, dict[str, Feature]] = {
         "zone", ("SmallArea", "small"), ("LargeArea", "large"), "ZoneEmphasis", "SizeZone", "Zone"
     ),
     "ngtdm": _NGTDM,
+}
+
+# Names that PyRadiomics accepts and then leaves out of its results.
+REMOVED = {
+    ("glcm", "Dissimilarity"): "use DifferenceAverage",
+    ("glcm", "Homogeneity1"): "use Id",
+    ("glcm", "Homogeneity2"): "use Idm",
+    ("glcm", "SumVariance"): "use ClusterTendency",
+    ("gldm", "GrayLevelNonUniformityNormalized"): "use firstorder Uniformity",
+    ("gldm", "DependencePercentage"): "it is always 1, so delete it",
 }
 
 _TERMS = {
@@ -204,14 +228,40 @@ def split_name(name: str) -> tuple[str, str, str]:
     """A full name such as `original_glcm_Contrast` as its image type, class and feature."""
     image_type, _, rest = name.partition("_")
     feature_class, _, feature = rest.partition("_")
-    if image_type != "original" or feature not in FEATURES.get(feature_class, ()):
+    if feature not in FEATURES.get(feature_class, ()):
         raise ValueError(f"unknown feature '{name}'")
     return image_type, feature_class, feature
 
 
 def describe(name: str, intensity_unit: str) -> Feature:
     """The entry for a full name, with its terms explained and its unit filled in."""
-    _, feature_class, short_name = split_name(name)
+    image, feature_class, short_name = split_name(name)
     feature = FEATURES[feature_class][short_name]
-    unit = feature.unit.replace("{i}", intensity_unit) if intensity_unit or "{i}" not in feature.unit else ""
-    return Feature(feature.label, feature.meaning + _TERMS.get(feature_class, ""), unit)
+    label, meaning = feature.label, feature.meaning + _TERMS.get(feature_class, "")
+    if image != "original":
+        tag, explanation = _describe_image(image)
+        label, meaning, intensity_unit = f"{label} ({tag})", f"{meaning} Measured on {explanation}.", ""
+    return Feature(
+        label,
+        meaning,
+        feature.unit.replace("{i}", intensity_unit) if intensity_unit or "{i}" not in feature.unit else "",
+    )
+
+
+def _describe_image(image: str) -> tuple[str, str]:
+    if image.startswith("wavelet"):
+        return image.replace(
+            "-", " "
+        ), "a wavelet band: L keeps coarse structure and H fine detail, along x, y and z in turn"
+    if image.startswith("log-sigma-"):
+        sigma = image.removeprefix("log-sigma-").removesuffix("-mm-3D").replace("-", ".")
+        return (
+            f"LoG {sigma} mm",
+            f"the Laplacian of Gaussian, which brings out blobs and edges at a scale of {sigma} mm",
+        )
+    if image.startswith("lbp-"):
+        return image.replace("lbp-", "LBP ").replace(
+            "-", " "
+        ), "local binary patterns: which neighbours outshine each voxel"
+    name = image.replace("squareroot", "square root")
+    return name, f"the {name} of the image"

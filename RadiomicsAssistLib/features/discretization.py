@@ -1,58 +1,85 @@
 """Intensities to grey levels, with PyRadiomics' bin edges."""
 
-from dataclasses import dataclass
+import math
+from typing import NamedTuple
 
 import numpy as np
 
 from RadiomicsAssistLib.errors import Refusal
-from RadiomicsAssistLib.features.jit import kernel, unsigned
+from RadiomicsAssistLib.features.lattice import Lattice
+from RadiomicsAssistLib.features.settings import Settings
 from RadiomicsAssistLib.images.volume import Array
+from RadiomicsAssistLib.jit import kernel, unsigned
 
 MAX_BINS = 32_000  # Levels are held in 16 bits.
+_SUITABLE_BINS = 64
 
 
-@dataclass(frozen=True)
-class GreyLevels:
-    of_voxels: Array  # The level of each ROI voxel, from 1.
-    present: Array  # The levels that occur, ascending. Matrices have one row for each.
-    counts: Array  # Voxels in each row.
-    row_of: Array  # From level to row.
+class Levels(NamedTuple):
+    """What the texture kernels work on. Cells outside the ROI are 0."""
+
+    cells: Array  # The lattice of grey levels, which count from 1.
+    ranks: Array  # The same, with the levels that occur numbered 1, 2, 3 and so on. Matrices have a row for each.
+    positions: Array
+    grey: Array  # The level of each rank, from rank 1.
+    counts: Array  # The number of voxels of each rank.
+    # Of the whole ROI, also where the rest describes one window of a voxel map.
+    highest: int
+    is_flat: bool
 
 
-def discretize(values: Array, stored_type: np.dtype, width: float, count: int | None) -> GreyLevels:
-    low, high = values.min(), values.max()
-    if (bins := count or (high - low) / width) > MAX_BINS:
+def suitable_width(values: Array) -> str:
+    return f"{float(f'{(float(values.max()) - float(values.min())) / _SUITABLE_BINS:.1g}'):g}"
+
+
+def discretize(values: Array, lattice: Lattice, settings: Settings) -> Levels:
+    edges = np.append(_edges(values, settings.binWidth, settings.binCount), np.inf)
+    cells = np.zeros(math.prod(lattice.shape), np.int16)
+    histogram = _digitize(values.astype(np.float64, copy=False), edges, lattice.positions, cells)
+    present = np.flatnonzero(histogram)
+    ranks = cells if present[-1] == present.size else _ranked(cells, np.cumsum(histogram > 0, dtype=np.int16))
+    grey, counts = present.astype(np.float64), histogram[present]
+    return Levels(cells, ranks, lattice.positions, grey, counts, int(present[-1]), present.size == 1)
+
+
+def _edges(values: Array, width: float, count: int | None) -> Array:
+    """The lower edge of each bin. Single-precision images have theirs rounded in single precision."""
+    low, high = extremes = np.array([values.min(), values.max()], values.dtype if values.dtype.kind == "f" else float)
+    if (bins := count or (float(high) - float(low)) / width) > MAX_BINS:
         raise Refusal(
             f"The ROI's intensities, {low:.4g} to {high:.4g}, would make {bins:,.0f} bins, above the limit of "
-            f"{MAX_BINS:,}. A binWidth of {(high - low) / 64:.2g} suits them."
+            f"{MAX_BINS:,}. A binWidth of {suitable_width(values)} suits them."
         )
-    # Single-precision images have their edges rounded in single precision.
-    low, high = extremes = np.array([low, high], dtype=stored_type if stored_type.kind == "f" else np.float64)
     if count is None:
-        edges = np.arange(low - low % width, high + 2 * width, width)
-    else:
-        edges = np.histogram_bin_edges(extremes, count)[:-1]
-    of_voxels, histogram = _digitize(values, np.append(edges.astype(np.float64), np.inf))
-    present = np.flatnonzero(histogram)
-    row_of = np.zeros(histogram.size, np.uint16)
-    row_of[present] = np.arange(present.size)
-    return GreyLevels(of_voxels, present.astype(np.float64), histogram[present], row_of)
+        return np.arange(low - low % width, high + 2 * width, width).astype(np.float64)
+    if low == high:
+        low, high = extremes + np.array([-0.5, 0.5], extremes.dtype)
+    return np.linspace(low, high, count + 1, dtype=extremes.dtype)[:-1].astype(np.float64)
 
 
 @kernel
-def _digitize(values: Array, edges: Array) -> tuple[Array, Array]:
-    """For each value the number of edges at or below it, and the histogram of those numbers."""
-    levels = np.empty(values.size, np.int16)
+def _digitize(values: Array, edges: Array, positions: Array, cells: Array) -> Array:
+    """Writes for each value the number of edges at or below it, and returns the histogram of those numbers."""
     histogram = np.zeros(edges.size, np.int64)
     last = edges.size - 1
-    per_unit = (last - 1) / (edges[last - 1] - edges[0]) if last > 1 else 0.0
-    for i, value in enumerate(values):
+    per_unit = (last - 1) / (edges[last - 1] - edges[0]) if edges[last - 1] > edges[0] else 0.0
+    origin = edges[0]
+    for i in range(values.size):
         # Division finds the bin but for rounding, which the edges themselves then settle.
-        level = min(max(int((value - edges[0]) * per_unit) + 1, 1), last)
+        value = values[i]
+        level = min(max(int((value - origin) * per_unit) + 1, 1), last)
         while value >= edges[unsigned(level)]:
             level += 1
-        while level > 1 and value < edges[unsigned(level - 1)]:
+        while value < edges[unsigned(level - 1)] and level > 1:
             level -= 1
-        levels[i] = level
+        cells[positions[i]] = level
         histogram[unsigned(level)] += 1
-    return levels, histogram
+    return histogram
+
+
+@kernel
+def _ranked(cells: Array, rank_of: Array) -> Array:
+    ranks = np.empty_like(cells)
+    for i in range(cells.size):
+        ranks[i] = rank_of[unsigned(cells[i])]
+    return ranks

@@ -1,30 +1,24 @@
 """The one path from an image to its features, shared by training, prediction, batch and the panel."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from RadiomicsAssistLib import __version__
-from RadiomicsAssistLib.features import firstorder, glcm, gldm, glrlm, glszm, ngtdm, shape
+from RadiomicsAssistLib.features import intensity_classes
+from RadiomicsAssistLib.features.classes import shape, shape_2d
+from RadiomicsAssistLib.features.filtered_images import FilteredImages
+from RadiomicsAssistLib.features.plan import make_plan
 from RadiomicsAssistLib.features.preparation import Prepared, prepare
-from RadiomicsAssistLib.features.region import Region
-from RadiomicsAssistLib.features.settings import Params, ParamsSource, Recipe, load_params
-from RadiomicsAssistLib.images.reading import ImageSource, read_image
-from RadiomicsAssistLib.images.roi import read_roi
-from RadiomicsAssistLib.images.volume import Volume
+from RadiomicsAssistLib.features.recipe import Recipe
+from RadiomicsAssistLib.features.scheduling import run_jobs
+from RadiomicsAssistLib.images.volume import Array, Volume
 
-# Each takes the names that are wanted, so that it can skip costly ones, and returns at least those.
-_INTENSITY_CLASSES: dict[str, Callable[[Region, Collection[str]], dict[str, float]]] = {
-    "firstorder": firstorder.compute,
-    "glcm": glcm.compute,
-    "gldm": gldm.compute,
-    "glrlm": glrlm.compute,
-    "glszm": glszm.compute,
-    "ngtdm": ngtdm.compute,
-}
+_UNDEFINED_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -32,6 +26,8 @@ class Extraction:
     features: dict[str, float]
     recipe: Recipe
     prepared: Prepared
+    notes: list[str]
+    engine: str = f"radiomics-assist {__version__}"
 
     @property
     def undefined(self) -> list[str]:
@@ -39,42 +35,53 @@ class Extraction:
 
     @property
     def warnings(self) -> list[str]:
-        undefined = [f"Undefined for so few or so scattered voxels: {', '.join(self.undefined)}."]
-        return self.prepared.alignment.warnings + (undefined if self.undefined else [])
+        warnings = self.prepared.warnings + self.notes
+        if undefined := self.undefined:
+            more = f" and {len(undefined) - _UNDEFINED_NAMED} more" * (len(undefined) > _UNDEFINED_NAMED)
+            warnings.append(
+                f"Undefined for so few or so scattered voxels: {', '.join(undefined[:_UNDEFINED_NAMED])}{more}."
+            )
+        return warnings
 
     def as_json(self) -> dict[str, Any]:
-        roi = self.prepared.intensity_roi
+        roi, params = self.prepared.intensity_roi, self.recipe.params
         return {
             "features": {name: value if math.isfinite(value) else None for name, value in self.features.items()},
             "warnings": self.warnings,
             "provenance": {
-                "engine": f"radiomics-assist {__version__}",
-                "settings": self.recipe.params.original_settings.model_dump(),
+                "engine": self.engine,
+                "preprocessing": params.preprocessing.model_dump(),
+                "settings": params.setting.model_dump(),
+                "image_types": params.model_dump(exclude_unset=True).get("imageType") or {"Original": {}},
                 "grid_anchor": self.recipe.anchor,
-                "spacing_mm": roi.grid.spacing[::-1],
+                "spacing": roi.grid.spacing[::-1][: roi.grid.dimensions],
                 "roi_voxels": int(np.count_nonzero(roi.voxels)),
             },
         }
 
 
-def extract(image: Volume, roi: Volume, recipe: Recipe) -> Extraction:
+def extract(image: Volume, roi: Volume | None, recipe: Recipe) -> Extraction:
+    """Without an ROI, the features are those of the whole image."""
     prepared = prepare(image, roi, recipe)
-    region = Region(prepared.image, prepared.intensity_roi, recipe.params.original_settings)
-    ordered: list[float] = []
-    for feature_class, wanted in recipe.params.features.items():
-        if feature_class == "shape":
-            values = shape.compute(prepared.shape_roi, wanted)
-        else:
-            values = _INTENSITY_CLASSES[feature_class](region, wanted)
-        ordered += [float(values[name]) for name in wanted]
-    return Extraction(dict(zip(recipe.params.feature_names, ordered, strict=True)), recipe, prepared)
+    plan = make_plan(recipe, prepared.shape_roi)
+    images = FilteredImages(prepared.image, prepared.intensity_roi, plan)
+    flat_axis = recipe.params.setting.flat_axis(image.grid.dimensions)
 
+    def jobs() -> Iterator[tuple[tuple[str, str], Callable[[], Array | dict[str, float]]]]:
+        for kind, wanted in plan.shape.items():
+            measure = partial(shape_2d.compute, flat_axis=flat_axis) if kind == "shape2D" else shape.compute
+            yield ("original", kind), partial(measure, prepared.shape_roi, wanted)
+        for filtered in images:
+            for kind, job in intensity_classes.jobs(
+                filtered.values, filtered.levels, filtered.neighbourhood, filtered.classes
+            ):
+                yield (filtered.name, kind), job
 
-def extract_case(
-    image: ImageSource, mask: ImageSource, params: ParamsSource | Params = None, roi_name: str | None = None
-) -> Extraction:
-    """Extraction as PyRadiomics does it. A parameter file names its label, 1 by default, unless `roi_name` does."""
-    recipe = Recipe(params=load_params(params))
-    settings = recipe.params.setting
-    roi = read_roi(mask, roi_name, None if params is None else settings.label, settings.label_channel)
-    return extract(read_image(image), roi, recipe)
+    results = {
+        key: result
+        if isinstance(result, dict)
+        else dict(zip(intensity_classes.NAMES[key[1]], result.tolist(), strict=True))
+        for key, result in run_jobs(jobs(), images.lattice.positions.size)
+    }
+    features = {f"{image}_{kind}_{name}": float(results[image, kind][name]) for image, kind, name in plan.features}
+    return Extraction(features, recipe, prepared, plan.warnings + images.warnings)

@@ -5,46 +5,63 @@ from dataclasses import dataclass
 import numpy as np
 
 from RadiomicsAssistLib.errors import Refusal
-from RadiomicsAssistLib.features.settings import Recipe, Settings
+from RadiomicsAssistLib.features.preprocessing import preprocess
+from RadiomicsAssistLib.features.recipe import Recipe
+from RadiomicsAssistLib.features.settings import Settings
 from RadiomicsAssistLib.images.alignment import Alignment, align
 from RadiomicsAssistLib.images.image_anchored import image_anchored_grid, target_spacing
-from RadiomicsAssistLib.images.intensity import normalize, resegment
-from RadiomicsAssistLib.images.itk import resample, resample_roi
+from RadiomicsAssistLib.images.intensity import resegment
+from RadiomicsAssistLib.images.resampling import resample, resample_roi
 from RadiomicsAssistLib.images.roi_anchored import in_standard_frame, roi_anchored_grid
 from RadiomicsAssistLib.images.volume import Volume
 
 
 @dataclass(frozen=True)
 class Prepared:
-    """An image and its ROIs on one grid."""
+    """An image and its ROIs on one grid. For a filter, the edges of `image` are the edges of the world."""
 
     image: Volume
     intensity_roi: Volume
     shape_roi: Volume
     alignment: Alignment
+    warnings: list[str]
 
 
-def prepare(image: Volume, given_roi: Volume, recipe: Recipe) -> Prepared:
+def whole_image(image: Volume) -> Volume:
+    return Volume(np.ones(image.grid.shape, bool), image.grid)
+
+
+def prepare(image: Volume, given_roi: Volume | None, recipe: Recipe, *, surroundings: bool = False) -> Prepared:
+    """With `surroundings`, voxels around the ROI's box are kept even where no filter needs them."""
     settings = recipe.params.setting
+    warnings = [] if given_roi else ["There is no mask, so the features are those of the whole image."]
+    given_roi = given_roi or whole_image(image)
+    _check_dimensions(image, given_roi, settings)
     alignment = align(given_roi, image.grid, as_pyradiomics=settings.correctMask and recipe.anchor == "image")
     roi = alignment.roi
     _check_extent(roi, settings.minimumROIDimensions, "The ROI")
     _check_finite(image, roi, "The image has NaN or infinite voxels in the ROI")
 
-    if settings.normalize:
-        image = normalize(image, settings.normalizeScale, settings.removeOutliers)
-        _check_finite(image, roi, "The image cannot be normalised: it is constant or has NaN or infinite voxels")
+    reach = None if surroundings else recipe.reach(image.grid.spacing)
+    # PyRadiomics lays its grid out from the mask's own geometry, but only accepts an ROI inside the image.
+    anchor = roi if alignment.fraction_outside else given_roi
+    if reach is not None and alignment.resampled and recipe.anchor == "image":
+        reach = None
+    image = preprocess(image, recipe.params, image.box if reach is None else roi.box.grown(reach))
     if recipe.anchor == "roi":
         image, roi = _resample_on_roi(image, roi, settings)
-    elif settings.resampled_spacing is not None:
-        # PyRadiomics lays the grid out from the mask's own geometry, but only accepts an ROI inside the image.
-        anchor = roi if alignment.fraction_outside else given_roi
-        spacing = target_spacing(anchor, settings.resampled_spacing)
-        if not np.allclose(image.grid.spacing, spacing):
-            grid = image_anchored_grid(anchor, spacing, settings.padDistance)
-            image, roi = resample(image, grid, settings.itk_interpolator), resample_roi(anchor, grid)
-    if roi is not alignment.roi:
+    elif (requested := settings.resampled_spacing) and not np.allclose(
+        image.grid.spacing, spacing := target_spacing(anchor, requested)
+    ):
+        grid = image_anchored_grid(anchor, spacing, settings.padDistance)
+        roi = resample_roi(anchor, grid)
         _check_extent(roi, settings.minimumROIDimensions, "After resampling, the ROI")
+        image = resample(
+            image, grid, settings.itk_interpolator, None if surroundings or recipe.params.has_filters else roi.box
+        )
+    elif requested or settings.preCrop:
+        image = image.cropped(roi.box.grown(settings.padDistance))
+    if roi is not alignment.roi:
         _check_finite(image, roi, "Resampling carries NaN or infinite voxels of the image into the ROI")
 
     shape_roi = roi
@@ -55,7 +72,7 @@ def prepare(image: Volume, given_roi: Volume, recipe: Recipe) -> Prepared:
         shape_roi = roi if settings.resegmentShape else shape_roi.cropped(roi.box)
     if settings.minimumROISize is not None and (size := np.count_nonzero(roi.voxels)) <= settings.minimumROISize:
         raise Refusal(f"The ROI has {size} voxels, and minimumROISize asks for more than {settings.minimumROISize}.")
-    return Prepared(image, roi, shape_roi, alignment)
+    return Prepared(image, roi, shape_roi, alignment, warnings + alignment.warnings)
 
 
 def _resample_on_roi(image: Volume, roi: Volume, settings: Settings) -> tuple[Volume, Volume]:
@@ -65,7 +82,21 @@ def _resample_on_roi(image: Volume, roi: Volume, settings: Settings) -> tuple[Vo
     if settings.resampled_spacing is None:
         return image, roi
     grid = roi_anchored_grid(roi.grid, settings.resampled_spacing)
-    return resample(image, grid, settings.itk_interpolator), resample_roi(roi, grid)
+    roi = resample_roi(roi, grid)
+    _check_extent(roi, settings.minimumROIDimensions, "After resampling, the ROI")
+    return resample(image, grid, settings.itk_interpolator), roi
+
+
+def _check_dimensions(image: Volume, roi: Volume, settings: Settings) -> None:
+    dimensions, spacing = image.grid.dimensions, settings.resampledPixelSpacing
+    if roi.voxels.size and roi.grid.dimensions != dimensions:
+        raise Refusal(
+            f"The image is {dimensions}D and the mask is {roi.grid.dimensions}D. Give a mask made for this image."
+        )
+    if settings.resampled_spacing and spacing and len(spacing) != dimensions:
+        raise Refusal(
+            f"The image is {dimensions}D, but the model or resampledPixelSpacing is for {len(spacing)}D images."
+        )
 
 
 def _check_extent(roi: Volume, least_dimensions: int, subject: str) -> None:

@@ -1,22 +1,26 @@
-"""PyRadiomics parameter files, and the recipe that extraction follows."""
+"""The content of a parameter file: PyRadiomics' sections, and our `preprocessing`."""
 
-from __future__ import annotations
-
-import os
-from collections.abc import Iterable, Mapping
 from functools import cached_property
-from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal, Self, get_args
 
 import SimpleITK as sitk
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
-from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.features import catalog
 from RadiomicsAssistLib.images.intensity import ResegmentMode
-from RadiomicsAssistLib.validation import Schema, validated
+from RadiomicsAssistLib.validation import Schema
 
-ParamsSource = str | os.PathLike[str] | Mapping[str, Any] | None
+ImageType = Literal[
+    "Original", "Wavelet", "LoG", "Square", "SquareRoot", "Logarithm", "Exponential", "Gradient", "LBP2D", "LBP3D"
+]
 WeightingNorm = Literal["euclidean", "manhattan", "infinity", "no_weighting"]
 InterpolatorName = Literal[
     "sitkNearestNeighbor",
@@ -47,8 +51,8 @@ class Settings(Schema):
     normalize: bool = False
     normalizeScale: PositiveFloat = 1
     removeOutliers: PositiveFloat | None = None
-    resampledPixelSpacing: Annotated[list[NonNegativeFloat], Field(min_length=3, max_length=3)] | None = None
-    interpolator: InterpolatorName | Annotated[int, Field(ge=1, le=10)] | None = "sitkBSpline"
+    resampledPixelSpacing: Annotated[list[NonNegativeFloat], Field(min_length=2, max_length=3)] | None = None
+    interpolator: str | int | None = "sitkBSpline"
     padDistance: NonNegativeInt = 5
     resegmentRange: Annotated[list[float], Field(min_length=1, max_length=2)] | None = None
     resegmentMode: ResegmentMode = "absolute"
@@ -64,26 +68,91 @@ class Settings(Schema):
     weightingNorm: WeightingNorm | None = None
     gldm_a: NonNegativeInt = 0
 
+    # Whole numbers stay whole, because a sigma is part of its features' names.
+    sigma: list[PositiveInt | PositiveFloat] = []
+    wavelet: str = "coif1"
+    start_level: Annotated[int, Field(ge=0, le=10)] = 0
+    level: Annotated[int, Field(ge=1, le=10)] = 1
+    gradientUseSpacing: bool = True
+    lbp2DRadius: Annotated[float, Field(gt=0, le=100)] = 1
+    lbp2DSamples: Annotated[int, Field(ge=1, le=62)] = 8
+    lbp2DMethod: Literal["default", "ror", "uniform", "var"] = "uniform"
+    lbp3DLevels: Annotated[int, Field(ge=1, le=10)] = 2
+    lbp3DIcosphereRadius: Annotated[float, Field(gt=0, le=100)] = 1
+    lbp3DIcosphereSubdivision: Annotated[int, Field(ge=0, le=4)] = 1
+
+    @field_validator("interpolator")
+    @classmethod
+    def _check_interpolator(cls, interpolator: str | int | None) -> str | int | None:
+        if interpolator not in (None, *get_args(InterpolatorName), *range(1, 11)):
+            raise ValueError(f"'{interpolator}' is not one of {', '.join(get_args(InterpolatorName))}")
+        return interpolator
+
+    @field_validator("wavelet")
+    @classmethod
+    def _check_wavelet(cls, wavelet: str) -> str:
+        import pywt
+
+        if wavelet not in pywt.wavelist(kind="discrete"):
+            raise ValueError(f"'{wavelet}' is not a discrete wavelet of PyWavelets, such as coif1, haar or db2")
+        return wavelet
+
+    def flat_axis(self, dimensions: int) -> int | None:
+        """The array axis that `force2D` excludes. Its number counts the image's own axes; a picture has two."""
+        axis = self.force2Ddimension + 3 - dimensions
+        return axis if self.force2D and axis < 3 else None
+
     @property
     def resampled_spacing(self) -> tuple[float, ...] | None:
         """In array order, or None where nothing is to be resampled."""
         if self.resampledPixelSpacing is None or self.interpolator is None:
             return None
-        return tuple(self.resampledPixelSpacing[::-1])
+        return (0.0, *self.resampledPixelSpacing[::-1])[-3:]
 
     @property
     def itk_interpolator(self) -> int:
         return getattr(sitk, self.interpolator) if isinstance(self.interpolator, str) else self.interpolator or 0
 
 
+class VoxelSettings(Schema):
+    """The `voxelSetting` section."""
+
+    kernelRadius: Annotated[int, Field(ge=1, le=50)] = 1
+    maskedKernel: bool = True
+    initValue: Annotated[float, Field(allow_inf_nan=True)] = 0
+    voxelBatch: int = -1
+
+
+class Window(Schema):
+    level: float
+    width: PositiveFloat
+
+
+class Preprocessing(Schema):
+    """Steps that PyRadiomics lacks. They come before its own, in this order."""
+
+    biasCorrection: bool = False
+    biasFitSpacing: NonNegativeFloat = 5
+    window: Window | None = None
+    rescale: tuple[float, float] | None = None
+
+    @model_validator(mode="after")
+    def _check_range(self) -> Self:
+        if self.rescale and self.rescale[0] >= self.rescale[1]:
+            raise ValueError("rescale needs the lowest value, then the highest")
+        return self
+
+
 class Params(Schema):
-    """A PyRadiomics parameter file."""
-
+    preprocessing: Preprocessing = Preprocessing()
     setting: Settings = Settings()
-    imageType: dict[Literal["Original"], Settings | None] = {}
+    voxelSetting: VoxelSettings = VoxelSettings()
+    imageType: dict[ImageType, Settings | None] = {}
     featureClass: dict[str, list[str] | None] = {}
+    # A user's parameters mean label 1 unless they say otherwise, as in PyRadiomics. Presets leave the choice open.
+    implies_label: bool = Field(default=True, exclude=True)
 
-    @field_validator("setting", mode="before")
+    @field_validator("preprocessing", "setting", "voxelSetting", "imageType", "featureClass", mode="before")
     @classmethod
     def _allow_empty_section(cls, section: object) -> object:
         return {} if section is None else section
@@ -94,75 +163,27 @@ class Params(Schema):
         for name, features in classes.items():
             if name not in catalog.FEATURES:
                 raise ValueError(f"unknown class '{name}'; the classes are {', '.join(catalog.FEATURES)}")
-            if unknown := set(features or ()) - set(catalog.FEATURES[name]):
-                raise ValueError(f"{name} has no feature {', '.join(sorted(unknown))}")
+            for feature in features or ():
+                if replacement := catalog.REMOVED.get((name, feature)):
+                    raise ValueError(f"PyRadiomics no longer computes {name} {feature}; {replacement}")
+                if feature not in catalog.FEATURES[name]:
+                    raise ValueError(f"{name} has no feature {feature}")
         return classes
 
-    @cached_property
-    def original_settings(self) -> Settings:
-        """The general settings, overridden by those given under the image type."""
-        own = self.imageType.get("Original")
-        return self.setting.model_copy(update=own.model_dump(exclude_unset=True)) if own else self.setting
+    @model_validator(mode="after")
+    def _check_sigma(self) -> Self:
+        if "LoG" in self.imageType and not self.image_types["LoG"].sigma:
+            raise ValueError("LoG needs a list of sizes in mm, such as sigma: [1.0, 3.0]")
+        return self
 
     @cached_property
-    def features(self) -> dict[str, list[str]]:
-        """The requested features by class, shape first."""
-        classes = self.featureClass or dict.fromkeys(catalog.FEATURES)
+    def image_types(self) -> dict[ImageType, Settings]:
+        """For each, the general settings overridden by those given under it."""
         return {
-            name: classes[name] or catalog.default_features(name)
-            for name in sorted(classes, key=lambda name: name != "shape")
+            name: self.setting.model_copy(update=own.model_dump(exclude_unset=True)) if own else self.setting
+            for name, own in (self.imageType or {"Original": None}).items()
         }
 
     @property
-    def feature_names(self) -> list[str]:
-        return [f"original_{name}_{feature}" for name, features in self.features.items() for feature in features]
-
-
-class Recipe(Schema):
-    """Everything between an image and its features."""
-
-    params: Params = Params()
-    # "image" is PyRadiomics' resampling grid; "roi" is centred on the ROI's box, whatever surrounds it.
-    anchor: Literal["image", "roi"] = "image"
-
-    @property
-    def margin_voxels(self) -> int | None:
-        """How many voxels beyond the ROI's box can affect the features; None if the whole image does."""
-        settings = self.params.setting
-        if settings.normalize:
-            return None
-        if self.anchor == "roi" or settings.resampled_spacing is None:
-            return 0
-        # A B-spline's coefficients feel a voxel 40 away by less than the rounding of a double.
-        return 2 if settings.itk_interpolator in (sitk.sitkNearestNeighbor, sitk.sitkLinear) else 40
-
-    def limited_to(self, feature_names: Iterable[str]) -> Recipe:
-        """The same recipe for only these features, given by their full names."""
-        classes: dict[str, list[str] | None] = {}
-        for name in feature_names:
-            _, feature_class, feature = catalog.split_name(name)
-            classes[feature_class] = [*(classes.get(feature_class) or []), feature]
-        params = Params(setting=self.params.setting, imageType=self.params.imageType, featureClass=classes)
-        return Recipe(params=params, anchor=self.anchor)
-
-
-def load_params(source: ParamsSource | Params) -> Params:
-    if source is None or isinstance(source, Params):
-        return source or _DEFAULTS
-    if isinstance(source, Mapping):
-        return validated(Params, source, "Correct the parameters")
-    from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
-
-    try:
-        content = YAML(typ="safe", pure=True).load(Path(source).read_bytes())
-    except OSError as error:
-        raise Refusal(f"Cannot read the parameter file {source}: {error.strerror}. Check the path.") from None
-    except YAMLError as error:
-        raise Refusal(f"Correct the YAML in {source}: {' '.join(str(error).split())}") from None
-    if not isinstance(content, dict):
-        raise Refusal(f"{source} is not a parameter file. It needs a 'setting', 'imageType' or 'featureClass' section.")
-    return validated(Params, content, f"Correct the parameter file {source}")
-
-
-_DEFAULTS = Params()
+    def has_filters(self) -> bool:
+        return any(name != "Original" for name in self.imageType)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from RadiomicsAssistLib.errors import Refusal
-from RadiomicsAssistLib.images.itk import resample_roi
+from RadiomicsAssistLib.images.resampling import resample_roi
 from RadiomicsAssistLib.images.volume import Grid, Volume
 
 # Decides samples that lie exactly between two mask voxels, the same way for any crop or axis order.
@@ -47,7 +47,10 @@ def align(roi: Volume, grid: Grid, *, as_pyradiomics: bool = False) -> Alignment
     box = grid.box if as_pyradiomics else box.grown(1).within(grid.box)
     target = grid.cropped(box)
     if not as_pyradiomics:
-        roi, target = roi.detached(), replace(target, origin=tuple(target.origin + _TIE_BREAK_MM))
+        roi, target = (
+            roi.detached(),
+            replace(target, origin=tuple(target.origin + _TIE_BREAK_MM * (np.arange(3) < grid.dimensions))),
+        )
     resampled = resample_roi(roi, target)
     if not resampled.voxels.size:
         raise Refusal("The ROI is too small to cover the centre of any image voxel. Outline more of the lesion.")

@@ -3,6 +3,7 @@
 import numpy as np
 import SimpleITK as sitk
 
+from RadiomicsAssistLib.images.itk import placed
 from RadiomicsAssistLib.images.volume import Array, Grid, Volume
 
 
@@ -21,9 +22,7 @@ def image_anchored_grid(roi: Volume, spacing: Array, padding: int) -> Grid:
     first_centre = 0.5 * (spacing - old_spacing) / old_spacing + first / scale
 
     # ITK turns the index into a point, because the last bit of the origin decides ties between slices.
-    frame = sitk.Image(1, 1, 1, sitk.sitkUInt8)
-    frame.SetSpacing(roi.grid.spacing[::-1])
-    frame.SetOrigin(roi.grid.origin)
-    frame.SetDirection(roi.grid.direction)
-    origin = frame.TransformContinuousIndexToPhysicalPoint(first_centre[::-1].tolist())
-    return Grid(tuple(int(n) for n in last - first + 1), tuple(spacing.tolist()), origin, roi.grid.direction)
+    n = roi.grid.dimensions
+    frame = placed(sitk.Image([1] * n, sitk.sitkUInt8), roi.grid)
+    origin = (*frame.TransformContinuousIndexToPhysicalPoint(first_centre[::-1][:n].tolist()), 0.0)[:3]
+    return Grid(tuple(int(size) for size in last - first + 1), tuple(spacing.tolist()), origin, roi.grid.direction, n)

@@ -1,23 +1,43 @@
 """Normalising intensities, and narrowing an ROI by them."""
 
+import math
 from typing import Literal
 
 import numpy as np
-import SimpleITK as sitk
 
-from RadiomicsAssistLib.images.itk import to_itk
-from RadiomicsAssistLib.images.volume import Volume
+from RadiomicsAssistLib.errors import Refusal
+from RadiomicsAssistLib.images.volume import Box, Volume
 
 ResegmentMode = Literal["absolute", "relative", "sigma"]
 
+_CANNOT_SCALE = "The image cannot be normalised: it is constant, or has NaN or infinite voxels. Repair the image."
 
-def normalize(image: Volume, scale: float, outlier_limit: float | None) -> Volume:
-    """Z-scores over the whole image, clipped at `outlier_limit` standard deviations, times `scale`."""
-    scores = sitk.GetArrayFromImage(sitk.Normalize(to_itk(image)))
+
+def normalize(image: Volume, scale: float, outlier_limit: float | None, needed: Box) -> Volume:
+    """Z-scores over the whole image, clipped at `outlier_limit` standard deviations, times `scale`; within `needed`."""
+    sums = [(plane.sum(), np.square(plane).sum()) for plane in (plane.astype(np.float64) for plane in image.voxels)]
+    (total, squares), count = np.sum(sums, axis=0), image.voxels.size
+    # ITK's formula, which for whole numbers gives ITK's result to the last bit.
+    variance = (squares - total * total / count) / (count - 1)
+    if not 0 < variance < math.inf or image.voxels.min() == image.voxels.max():
+        raise Refusal(_CANNOT_SCALE)
+    crop = image.cropped(needed)
+    scores = (crop.voxels.astype(np.float64) - total / count) * (1 / math.sqrt(variance))
     if outlier_limit is not None:
         scores.clip(-outlier_limit, outlier_limit, out=scores)
     scores *= scale
-    return Volume(scores, image.grid)
+    return Volume(scores, image.grid, crop.start)
+
+
+def rescale(image: Volume, lowest: float, highest: float, needed: Box) -> Volume:
+    """The whole image's range mapped linearly onto `lowest` to `highest`; within `needed`."""
+    low, high = float(image.voxels.min()), float(image.voxels.max())
+    if not 0 < high - low < math.inf:
+        raise Refusal(_CANNOT_SCALE)
+    crop = image.cropped(needed)
+    return Volume(
+        (crop.voxels.astype(np.float64) - low) / (high - low) * (highest - lowest) + lowest, image.grid, crop.start
+    )
 
 
 def resegment(image: Volume, roi: Volume, limits: list[float], mode: ResegmentMode) -> Volume:

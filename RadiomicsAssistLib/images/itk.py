@@ -1,22 +1,42 @@
 """Passing volumes to SimpleITK and back."""
 
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import SimpleITK as sitk
 
-from RadiomicsAssistLib.errors import Refusal
-from RadiomicsAssistLib.images.volume import Grid, Volume
-
-MAX_RESAMPLED_VOXELS = 500_000_000
+from RadiomicsAssistLib.files import replacing
+from RadiomicsAssistLib.images.volume import Array, Grid, Volume
 
 
-def grid_of(image: sitk.Image | sitk.ImageFileReader) -> Grid:
-    return Grid(image.GetSize()[::-1], image.GetSpacing()[::-1], image.GetOrigin(), image.GetDirection())
+def grid_of(image: sitk.Image) -> Grid:
+    if image.GetDimension() == 3:
+        return Grid(image.GetSize()[::-1], image.GetSpacing()[::-1], image.GetOrigin(), image.GetDirection())
+    xx, xy, yx, yy = image.GetDirection()
+    direction = (xx, xy, 0.0, yx, yy, 0.0, 0.0, 0.0, 1.0)
+    return Grid((1, *image.GetSize()[::-1]), (1.0, *image.GetSpacing()[::-1]), (*image.GetOrigin(), 0.0), direction, 2)
+
+
+def geometry_of(grid: Grid) -> tuple[Any, Any, Any, Any]:
+    """Size, spacing, origin and direction as ITK wants them."""
+    n = grid.dimensions
+    direction = grid.direction if n == 3 else grid.direction[:2] + grid.direction[3:5]
+    return grid.shape[::-1][:n], grid.spacing[::-1][:n], grid.origin[:n], direction
+
+
+def placed(image: sitk.Image, grid: Grid) -> sitk.Image:
+    _, spacing, origin, direction = geometry_of(grid)
+    image.SetSpacing(spacing)
+    image.SetOrigin(origin)
+    image.SetDirection(direction)
+    return image
 
 
 def from_itk(image: sitk.Image) -> Volume:
-    return Volume(sitk.GetArrayViewFromImage(image), grid_of(image), source=image)
+    grid = grid_of(image)
+    return Volume(sitk.GetArrayViewFromImage(image).reshape(grid.shape), grid, source=image)
 
 
 def to_itk(volume: Volume) -> sitk.Image:
@@ -27,39 +47,35 @@ def to_itk(volume: Volume) -> sitk.Image:
     """
     if volume.source is not None:
         return volume.source  # type: ignore[no-any-return]
-    voxels = volume.voxels.view(np.uint8) if volume.voxels.dtype == bool else volume.voxels
-    image = sitk.GetImageFromArray(voxels, isVector=False)
+    n = volume.grid.dimensions
+    voxels: Array = volume.voxels.view(np.uint8) if volume.voxels.dtype == bool else volume.voxels
+    image = sitk.GetImageFromArray(voxels.reshape(voxels.shape[-n:]), isVector=False)
     if volume.box != volume.grid.box:
         # One more layer, so that samples just past the crop read zero and not its edge.
         after = np.less(volume.box.stop, volume.grid.shape).astype(int).tolist()
-        image = sitk.ConstantPad(image, volume.start[::-1], after[::-1])
-    image.SetSpacing(volume.grid.spacing[::-1])
-    image.SetOrigin(volume.grid.origin)
-    image.SetDirection(volume.grid.direction)
-    return image
+        image = sitk.ConstantPad(image, volume.start[::-1][:n], after[::-1][:n])
+    return placed(image, volume.grid)
 
 
-def resample(volume: Volume, grid: Grid, interpolator: int) -> Volume:
-    """`volume` on `grid`, in the same voxel type."""
-    if np.prod(grid.shape, dtype=float) > MAX_RESAMPLED_VOXELS:
-        raise Refusal(
-            f"Resampling would make {' x '.join(map(str, grid.shape[::-1]))} voxels, above the limit of "
-            f"{MAX_RESAMPLED_VOXELS:,}. Check the image's spacing, or resample to a coarser one."
-        )
+def write_volume(volume: Volume, path: Path) -> None:
+    with replacing(path) as scratch:
+        sitk.WriteImage(to_itk(volume), str(scratch), useCompression=True)
+
+
+def resample(volume: Volume, grid: Grid, interpolator: int, outside: float = 0) -> Volume:
     if interpolator == sitk.sitkBSpline and 2 in volume.grid.shape:
         volume = _mirror_thin_axes(volume)
+    size, spacing, origin, direction = geometry_of(grid)
     resampler = sitk.ResampleImageFilter()
-    resampler.SetSize(grid.shape[::-1])
-    resampler.SetOutputSpacing(grid.spacing[::-1])
-    resampler.SetOutputOrigin(grid.origin)
-    resampler.SetOutputDirection(grid.direction)
+    resampler.SetSize(size)
+    resampler.SetOutputSpacing(spacing)
+    resampler.SetOutputOrigin(origin)
+    resampler.SetOutputDirection(direction)
     resampler.SetInterpolator(interpolator)
-    resampled = resampler.Execute(to_itk(volume))
-    return Volume(sitk.GetArrayViewFromImage(resampled), grid, source=resampled)
-
-
-def resample_roi(roi: Volume, grid: Grid) -> Volume:
-    return resample(roi, grid, sitk.sitkNearestNeighbor).where(1)
+    resampler.SetDefaultPixelValue(outside)
+    if np.prod(size) < 50_000:  # Waking threads would take longer.
+        resampler.SetNumberOfWorkUnits(1)
+    return replace(from_itk(resampler.Execute(to_itk(volume))), grid=grid)
 
 
 def _mirror_thin_axes(volume: Volume) -> Volume:

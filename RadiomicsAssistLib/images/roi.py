@@ -39,8 +39,8 @@ def _layer(mask: sitk.Image, layer: int) -> Volume:
     layers = mask.GetNumberOfComponentsPerPixel()
     if layer >= layers:
         raise Refusal(f"The mask has {layers} layer(s), so 'label_channel' must be below {layers}.")
-    voxels = sitk.GetArrayViewFromImage(mask)
-    labels = Volume(voxels[..., layer] if voxels.ndim == 4 else voxels, grid_of(mask)).trimmed()
+    grid = grid_of(mask)
+    labels = Volume(sitk.GetArrayViewFromImage(mask).reshape(*grid.shape, layers)[..., layer], grid).trimmed()
     if labels.voxels.dtype.kind == "f" and not (np.isfinite(labels.voxels).all() and (labels.voxels % 1 == 0).all()):
         raise Refusal("The mask holds fractions or NaN, so it is not a label map. Threshold it to 0 and 1.")
     return labels

@@ -22,7 +22,7 @@ def in_standard_frame(volume: Volume) -> Volume:
     voxels = np.flip(volume.voxels.transpose(order), reversed_axes)
     # NIfTI keeps spacing in single precision; the same scan in another format must give the same grid.
     spacing = tuple(float(np.float32(volume.grid.spacing[axis])) for axis in order)
-    return Volume(voxels, Grid(voxels.shape, spacing))
+    return Volume(voxels, Grid(voxels.shape, spacing, dimensions=volume.grid.dimensions))
 
 
 def roi_anchored_grid(box_grid: Grid, requested: tuple[float, ...]) -> Grid:
@@ -32,4 +32,9 @@ def roi_anchored_grid(box_grid: Grid, requested: tuple[float, ...]) -> Grid:
     extent = old_spacing * box_grid.shape
     shape = np.maximum(np.floor((extent + _TIE_BREAK_MM) / spacing + 0.5), 1)
     first_centre = (extent - old_spacing - (shape - 1) * spacing) / 2 + _TIE_BREAK_MM * (spacing != old_spacing)
-    return Grid(tuple(int(n) for n in shape), tuple(spacing.tolist()), tuple(first_centre[::-1].tolist()))
+    return Grid(
+        tuple(int(n) for n in shape),
+        tuple(spacing.tolist()),
+        tuple(first_centre[::-1].tolist()),
+        dimensions=box_grid.dimensions,
+    )

@@ -55,6 +55,8 @@ class Grid:
     origin: tuple[float, ...] = (0.0, 0.0, 0.0)
     # Row-major with columns x, y, z, as ITK keeps it.
     direction: tuple[float, ...] = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0)
+    # A 2D image is held as one slice of unit thickness.
+    dimensions: int = 3
 
     @classmethod
     def from_affine(cls, shape: tuple[int, ...], affine: Array) -> Grid:
@@ -92,7 +94,7 @@ class Grid:
 
     def cropped(self, box: Box) -> Grid:
         origin = (self.affine @ [*box.start, 1])[:3]
-        return Grid(box.shape, self.spacing, tuple(origin.tolist()), self.direction)
+        return Grid(box.shape, self.spacing, tuple(origin.tolist()), self.direction, self.dimensions)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from RadiomicsAssistLib.features.settings import Recipe
+from RadiomicsAssistLib.features.recipe import Recipe
 from RadiomicsAssistLib.models.archive import Archive, damaged, find_model, read_archive
 from RadiomicsAssistLib.models.ensemble import Ensemble, Vote
 from RadiomicsAssistLib.validation import Schema, validated
@@ -35,7 +35,7 @@ class Model:
         self.manifest = validated(
             Manifest, archive.manifest, f"The model file {path.name} is damaged; get a fresh copy"
         )
-        self.recipe = self.manifest.recipe.limited_to(self.manifest.vote.features)
+        self.recipe = self.manifest.recipe.model_copy(update={"only": self.manifest.vote.features})
         try:
             self.ensemble = Ensemble(self.manifest.vote, archive.graphs)
             self.ensemble.probabilities(self.ensemble.background)

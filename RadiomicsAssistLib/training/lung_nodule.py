@@ -7,7 +7,8 @@ import numpy as np
 
 from RadiomicsAssistLib.cohorts.case_list import read_cases
 from RadiomicsAssistLib.features.extraction import extract
-from RadiomicsAssistLib.features.settings import Params, Recipe, Settings
+from RadiomicsAssistLib.features.recipe import Recipe
+from RadiomicsAssistLib.features.settings import Params, Settings
 from RadiomicsAssistLib.images.reading import read_image
 from RadiomicsAssistLib.images.roi import read_roi
 from RadiomicsAssistLib.models.archive import SUFFIX, Archive, write_archive
@@ -28,7 +29,7 @@ def train(case_list: Path, folder: Path) -> str:
     cases = read_cases(case_list)
     features, volumes, spacings = [], [], []
     for case in cases:
-        image, roi = read_image(case.image), read_roi(case.mask)
+        image, roi = read_image(case.image), read_roi(case.mask or "")
         features.append(extract(image, roi, RECIPE).features)
         volumes.append(np.count_nonzero(roi.voxels) * np.prod(roi.grid.spacing))
         spacings.append(image.grid.spacing)

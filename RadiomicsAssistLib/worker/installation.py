@@ -7,8 +7,8 @@ import sys
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
-from RadiomicsAssistLib.cohorts.runs import Report
 from RadiomicsAssistLib.errors import Refusal
+from RadiomicsAssistLib.worker.server import Report
 
 
 class _PipOutput(io.StringIO):

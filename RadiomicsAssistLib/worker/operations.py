@@ -6,32 +6,36 @@ from typing import Any
 
 import numpy as np
 
-from RadiomicsAssistLib.cohorts import runs
-from RadiomicsAssistLib.cohorts.runs import Report
-from RadiomicsAssistLib.features import extraction
-from RadiomicsAssistLib.features.settings import ParamsSource, Recipe, load_params
+from RadiomicsAssistLib.cohorts.runs import prediction_task, run_cases
+from RadiomicsAssistLib.features import catalog, extraction
+from RadiomicsAssistLib.features.filters.registry import FILTERS
+from RadiomicsAssistLib.features.parameter_files import ParamsSource, load_params
+from RadiomicsAssistLib.features.recipe import Recipe
 from RadiomicsAssistLib.images.volume import Grid, Volume
 from RadiomicsAssistLib.models import prediction
 from RadiomicsAssistLib.models.model import load_model
-from RadiomicsAssistLib.worker.server import Operation
+from RadiomicsAssistLib.worker.server import Operation, Report
 
 
-def warm_up(report: Report) -> None:
-    """Compiles each kernel, or loads it from disk, so that no analysis has to."""
+def warm_up(report: Report, filters: bool = False) -> None:
+    """Compiles each class's kernels, or loads them from disk, so that no analysis has to. Set-up adds the filters."""
     grid = Grid((6, 6, 6), (1.0, 1.0, 1.0))
-    image, roi = (
-        Volume(np.random.default_rng(0).normal(0, 50, grid.shape), grid),
-        Volume(np.ones(grid.shape, bool), grid),
-    )
-    classes = Recipe().params.features
-    for number, name in enumerate(classes, 1):
-        report(f"Preparing the feature kernels, {number} of {len(classes)}")
-        extraction.extract(image, roi, Recipe(params=load_params({"featureClass": {name: None}})))
+    voxels, roi = np.random.default_rng(0).normal(0, 50, grid.shape), Volume(np.ones(grid.shape, bool), grid)
+    # An outlier leaves a gap in the grey levels, which has a kernel of its own.
+    voxels[3, 3, 3] = 2000
+    settings = {"resampledPixelSpacing": [0.9] * 3, "sigma": [1]}
+    stages: list[dict[str, Any]] = [{"featureClass": {name: None}} for name in catalog.FEATURES if name != "shape2D"]
+    stages += [{"imageType": {name: None}} for name in FILTERS if filters]
+    for number, stage in enumerate(stages, 1):
+        report(f"Preparing the feature kernels, {number} of {len(stages)}")
+        for voxel_type in (np.float64, np.float32) if filters else (np.float64,):
+            recipe = Recipe(params=load_params({"setting": settings, **stage}))
+            extraction.extract(Volume(voxels.astype(voxel_type), grid), roi, recipe)
 
 
-def margin(report: Report, model: str | None = None, params: ParamsSource = None) -> int | None:
+def margin(report: Report, spacing: list[float], model: str | None = None, params: ParamsSource = None) -> int | None:
     """How many voxels around the ROI's box to send for this model or these parameters; None for the whole image."""
-    return (load_model(model).recipe if model else Recipe(params=load_params(params))).margin_voxels
+    return (load_model(model).recipe if model else Recipe(params=load_params(params))).margin(tuple(spacing))
 
 
 def extract(report: Report, image: Volume, roi: Volume, params: ParamsSource = None) -> dict[str, Any]:
@@ -42,8 +46,11 @@ def predict(report: Report, model: str, image: Volume, roi: Volume) -> dict[str,
     return asdict(prediction.predict(load_model(model), image, roi, report=report))
 
 
-def predict_cases(report: Report, model: str, cases: str, roi: str | None, out: str) -> dict[str, Any]:
-    return asdict(runs.predict_cases(Path(cases), model, roi, Path(out), report))
+def predict_cases(report: Report, model: str, cases: str, out: str, **options: Any) -> dict[str, Any]:
+    def count(done: int, total: int) -> None:
+        report(f"{done} of {total} cases")
+
+    return asdict(run_cases(prediction_task(model), Path(cases), Path(out), count, **options))
 
 
 OPERATIONS: dict[str, Operation] = {

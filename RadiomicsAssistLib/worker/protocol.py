@@ -5,12 +5,15 @@ request's `id` and one of `progress`, `result` and `error`.
 """
 
 import json
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from RadiomicsAssistLib.images.volume import Grid, Volume
+
+_PIECE_BYTES = 2**20
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,8 @@ class Request:
     arguments: dict[str, Any] = field(default_factory=dict)
 
 
-def encode_request(request: Request) -> list[bytes]:
+def encode_request(request: Request) -> Iterator[bytes]:
+    """In pieces that are copied only when they are asked for, so that a whole scan need not hold up the sender."""
     volumes = {name: value for name, value in request.arguments.items() if isinstance(value, Volume)}
     header = {
         "id": request.id,
@@ -31,7 +35,11 @@ def encode_request(request: Request) -> list[bytes]:
             for name, v in volumes.items()
         },
     }
-    return [encode_line(header), *(volume.voxels.tobytes() for volume in volumes.values())]
+    yield encode_line(header)
+    for volume in volumes.values():
+        for piece in np.array_split(volume.voxels, volume.voxels.nbytes // _PIECE_BYTES + 1):
+            if piece.size:
+                yield piece.tobytes()
 
 
 def read_request(stream: BinaryIO) -> Request:
@@ -44,7 +52,9 @@ def read_request(stream: BinaryIO) -> Request:
         voxels = np.empty(layout["shape"], layout["type"])
         if stream.readinto(voxels.reshape(-1).view(np.uint8)) != voxels.nbytes:  # type: ignore[attr-defined]
             raise EOFError
-        grid = Grid(**{key: tuple(value) for key, value in layout["grid"].items()})
+        grid = Grid(
+            **{key: tuple(value) if isinstance(value, list) else value for key, value in layout["grid"].items()}
+        )
         header["arguments"][name] = Volume(voxels, grid, tuple(layout["start"]))
     return Request(header["id"], header["operation"], header["arguments"])
 

@@ -9,10 +9,12 @@ from queue import SimpleQueue
 from typing import Any, BinaryIO, NoReturn
 
 from RadiomicsAssistLib.errors import Refusal
+from RadiomicsAssistLib.memory import OUT_OF_MEMORY
 from RadiomicsAssistLib.worker.protocol import Request, encode_line, read_request
 
 # Called with a function that reports progress, then with the request's arguments by name.
 Operation = Callable[..., Any]
+Report = Callable[[str], None]
 
 
 def serve(operations: Mapping[str, Operation]) -> NoReturn:
@@ -52,6 +54,8 @@ def _answer(request: Request, operations: Mapping[str, Operation], outgoing: Bin
         send(result=operations[request.operation](lambda message: send(progress=message), **request.arguments))
     except Refusal as refusal:
         send(error=str(refusal))
+    except MemoryError:
+        send(error=OUT_OF_MEMORY)
     except Exception as error:  # noqa: BLE001 (the panel must get an answer, whatever went wrong)
         traceback.print_exc(file=sys.stderr)
         send(error=f"The engine failed unexpectedly ({type(error).__name__}: {error}). Slicer's log has the details.")

@@ -53,7 +53,7 @@ def main(folder):
     driver.choose(
         slicer.util.loadVolume(str(folder / "image.nrrd")), slicer.util.loadSegmentation(str(folder / "mask.nrrd"))
     )
-    driver.logic.call("margin")
+    driver.logic.call("warm_up")
     settle(1)
     clicks, freezes = zip(*(timed_click(driver) for _ in range(9)), strict=True)
     [analysis] = driver.logic.analyses.by_segment.values()

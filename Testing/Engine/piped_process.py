@@ -31,9 +31,8 @@ class PipedProcess:
 
         threading.Thread(target=read, daemon=True).start()
 
-    def write(self, data):
-        self.bytes_sent += len(data)
-        self.popen.stdin.write(data)
+    def write(self, pieces):
+        self.bytes_sent += sum(self.popen.stdin.write(piece) for piece in pieces)
         self.popen.stdin.flush()
 
     def kill(self):

@@ -5,17 +5,20 @@ from itertools import product
 import numpy as np
 import pytest
 import SimpleITK as sitk
+from PIL import Image
 
 from RadiomicsAssistLib import extract_features
-from RadiomicsAssistLib.features import catalog, shape
+from RadiomicsAssistLib.features import catalog
+from RadiomicsAssistLib.features.classes import shape
 from RadiomicsAssistLib.images.volume import Grid, Volume
+from random_cases import MASK_KINDS, classes_for, random_case, random_settings
 from reference import assert_same_features, baseline_case, data, nodules, pyradiomics_features
 
 MESH_FEATURES = ["MeshVolume", "SurfaceArea", "SurfaceVolumeRatio", "Sphericity"]
 ONE_MM = {"resampledPixelSpacing": [1, 1, 1]}
 
 
-@pytest.mark.parametrize("feature_class", catalog.FEATURES)
+@pytest.mark.parametrize("feature_class", [name for name in catalog.FEATURES if name != "shape2D"])
 def test_published_baseline_values_are_reproduced(feature_class):
     with data("pyradiomics-baseline", "baseline", f"baseline_{feature_class}.csv").open() as file:
         rows = {name: values for name, *values in csv.reader(file)}
@@ -57,6 +60,7 @@ def test_lung_nodules_equal_the_live_library(settings, part):
         )
 
 
+@pytest.mark.filterwarnings("ignore:invalid value")
 def test_every_marching_cubes_case_has_the_reference_area_volume_and_diameters():
     reference = pytest.importorskip("radiomics").cShape
     spacing = (1.3, 0.71, 2.9)
@@ -68,44 +72,38 @@ def test_every_marching_cubes_case_has_the_reference_area_volume_and_diameters()
         assert [ours[name] for name in [*names, "Maximum3DDiameter"]] == pytest.approx([area, volume, *diameters])
 
 
-def random_case(random):
-    size = random.integers(6, 14, 3)
-    if random.random() < 0.15:
-        size[random.integers(3)] = 1
-    voxels = random.normal(random.uniform(-300, 300), random.uniform(40, 120), size)
-    image = sitk.GetImageFromArray(voxels.astype(random.choice(["int16", "float32", "float64"])))
-    image.SetSpacing(random.uniform(0.6, 2.0, 3))
-    image.SetOrigin(random.uniform(-200, 200, 3))
-    image.SetDirection(np.linalg.qr(random.normal(size=(3, 3)))[0].ravel())
-    labels = (random.random(size) < random.uniform(0.5, 0.95)).astype(np.uint8)
-    labels.flat[0] = 0
-    mask = sitk.GetImageFromArray(labels)
-    mask.CopyInformation(image)
-    return image, mask
-
-
-def random_settings(random):
-    choices = [
-        {"binWidth": float(random.choice([7.3, 10, 40]))},
-        {"binCount": int(random.integers(8, 40))},
-        {"normalize": True, "normalizeScale": 100.0, "removeOutliers": 2.0},
-        {"resampledPixelSpacing": [0.8, 0.9, float(random.choice([0, 1]))]},
-        {"interpolator": str(random.choice(["sitkLinear", "sitkNearestNeighbor", "sitkLanczosWindowedSinc"]))},
-        {"resegmentRange": [-1.5, 2.0], "resegmentMode": "sigma", "resegmentShape": bool(random.integers(2))},
-        {"distances": [[2], [1, 2], [1, 3]][random.integers(3)]},
-        {"force2D": True, "force2Ddimension": int(random.integers(3))},
-        {"weightingNorm": str(random.choice(["euclidean", "manhattan", "infinity", "no_weighting"]))},
-        {"symmetricalGLCM": False},
-        {"gldm_a": int(random.integers(1, 4))},
-        {"voxelArrayShift": 1000},
-    ]
-    return {"label": 1} | {key: value for choice in choices if random.random() < 0.3 for key, value in choice.items()}
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_random_masks_and_settings_equal_the_live_library(seed):
-    random = np.random.default_rng(seed)
+@pytest.mark.parametrize("dimensions", [2, 3])
+@pytest.mark.parametrize("kind", MASK_KINDS)
+def test_random_masks_and_settings_equal_the_live_library(kind, dimensions):
+    random = np.random.default_rng([MASK_KINDS.index(kind), dimensions])
     for _ in range(15):
-        image, mask = random_case(random)
-        params = {"setting": random_settings(random), "featureClass": dict.fromkeys(catalog.FEATURES)}
+        image, mask = random_case(random, dimensions, kind)
+        params = {"setting": random_settings(random, dimensions), "featureClass": classes_for(dimensions)}
         assert_same_features(extract_features(image, mask, params), pyradiomics_features(image, mask, params), params)
+
+
+def test_one_slice_of_a_volume_has_the_published_2d_shape():
+    with data("pyradiomics-baseline", "baseline", "baseline_shape2D.csv").open() as file:
+        rows = {name: values for name, *values in csv.reader(file)}
+    for column, case in enumerate(rows["diagnostics_Configuration_TestCase"]):
+        if case.startswith("lung"):
+            continue
+        image, mask = map(sitk.ReadImage, baseline_case(case.removesuffix("_2D")))
+        expected = {name: float(values[column]) for name, values in rows.items() if name.startswith("original_")}
+        # The table's single-slice masks are not published; its voxel count finds the slice.
+        counts = sitk.GetArrayViewFromImage(mask).sum(axis=(1, 2)).tolist()
+        z = counts.index(int(rows["diagnostics_Mask-original_VoxelNum"][column]))
+        params = {"setting": {"force2D": True}, "featureClass": {"shape2D": [name.split("_")[2] for name in expected]}}
+        assert_same_features(extract_features(image, mask[:, :, z : z + 1], params), expected, case)
+
+
+def test_ultrasound_pictures_have_the_102_features_of_the_live_library():
+    for path in sorted(data("mmotu", "OTU_2d", "images").iterdir())[::300]:
+        [mask] = path.parents[1].glob(f"annotations/{path.stem}[._]*")
+        pictures = [
+            sitk.GetImageFromArray(np.asarray(Image.open(file).convert("L"), np.float32)) for file in (path, mask)
+        ]
+        ours = extract_features(path, mask)
+        assert len(ours) == 102
+        params = {"featureClass": classes_for(2)}
+        assert_same_features(ours, pyradiomics_features(pictures[0], pictures[1] > 0, params), path.name)

@@ -4,7 +4,7 @@ import SimpleITK as sitk
 from scipy.ndimage import map_coordinates
 
 from RadiomicsAssistLib import extract_features
-from RadiomicsAssistLib.images.itk import resample
+from RadiomicsAssistLib.images.resampling import resample
 from RadiomicsAssistLib.images.volume import Grid, Volume
 from reference import assert_same_features, like, pyradiomics_features
 

@@ -3,8 +3,8 @@ import re
 import numpy as np
 import pytest
 
+from RadiomicsAssistLib import extract_features
 from RadiomicsAssistLib.features import catalog
-from RadiomicsAssistLib.features.settings import Params
 from RadiomicsAssistLib.images.phantom import LARGE_NODULE
 from RadiomicsAssistLib.models.prediction import predict
 from RadiomicsAssistLib.reports import colors, wording
@@ -22,8 +22,8 @@ def test_the_bars_lead_without_a_gap_from_the_baseline_to_the_probability(lung_m
     assert all(ticks[0] <= row.end <= ticks[-1] for row in rows)
 
 
-def test_every_feature_has_its_own_plain_name_and_a_meaning():
-    described = [catalog.describe(name, "HU") for name in Params().feature_names]
+def test_every_feature_has_its_own_plain_name_and_a_meaning(nodule):
+    described = [catalog.describe(name, "HU") for name in extract_features(*nodule)]
     assert len({feature.label for feature in described}) == 107
     assert not any(re.search("[a-z][A-Z]|[_{]", f"{feature.label} {feature.unit}") for feature in described)
     assert all(feature.meaning.endswith(".") for feature in described)

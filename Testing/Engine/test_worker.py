@@ -31,6 +31,9 @@ class ArrayScene:
     def image_state(self, image_id):
         return self.edits
 
+    def image_spacing(self, image_id):
+        return self.image.grid.spacing
+
     def roi(self, key, image_id):
         return self.rois[key]
 
@@ -77,7 +80,7 @@ def call(loop, engine):
 def drain(call, analyses, loop):
     def run():
         loop.run_until(lambda: not analyses.is_running)
-        call("margin")
+        call("warm_up")
 
     return run
 
@@ -94,15 +97,20 @@ def test_each_segment_gets_the_result_of_the_whole_image_from_a_small_crop(analy
 
 
 @pytest.mark.parametrize("interpolator", ["sitkLinear", "sitkBSpline"])
-def test_a_crop_keeps_pyradiomics_resampling_grid(call, interpolator):
+@pytest.mark.parametrize(
+    "filters", [{}, {"Wavelet": {}, "LoG": {"sigma": [2.0]}, "Square": {}}], ids=["plain", "filtered"]
+)
+def test_a_crop_keeps_pyradiomics_resampling_grid(call, interpolator, filters):
     random = np.random.default_rng(0)
-    params = {"setting": {"resampledPixelSpacing": [1, 1, 1], "interpolator": interpolator}}
-    margin = call("margin", params=params)
-    for paths in nodules()[::30]:
+    params = {
+        "setting": {"resampledPixelSpacing": [1, 1, 1], "interpolator": interpolator},
+        "imageType": filters or {"Original": {}},
+    }
+    for paths in nodules()[:: 100 if filters else 30]:
         image, mask = padded(*padded(*map(sitk.ReadImage, paths), random), random)
         roi = read_roi(mask)
-        crop = read_image(image).cropped(roi.box.grown(margin))
-        assert crop.voxels.size < image.GetNumberOfPixels() or interpolator == "sitkBSpline"
+        crop = read_image(image).cropped(roi.box.grown(call("margin", params=params, spacing=roi.grid.spacing)))
+        assert crop.voxels.size < image.GetNumberOfPixels() or interpolator == "sitkBSpline" or filters
         features = call("extract", image=crop, roi=roi, params=params)["features"]
         assert_same_features(features, pyradiomics_features(image, mask, params), paths[0].name)
 
@@ -135,10 +143,10 @@ def test_a_late_answer_never_stands_in_for_a_newer_request(engine, scene, call, 
     analyses = Analyses(engine, scene, lambda: shown.extend(a.prediction for a in analyses.by_segment.values()))
     analyses.select(MODEL, "image")
     analyses.analyze(LARGE)
-    call("margin")
+    call("warm_up")
     scene.rois[LARGE] = scene.rois[SMALL]
     analyses.analyze(LARGE)
-    call("margin")
+    call("warm_up")
     expected = predict(lung_model, scene.image, scene.rois[SMALL])
     assert {prediction.probability for prediction in shown if prediction} == {expected.probability}
 
@@ -173,7 +181,7 @@ def test_a_busy_worker_ends_when_its_pipe_closes(tmp_path, nodule, save):
     arguments = {"model": str(MODEL), "cases": str(tmp_path / "cases.csv"), "roi": None, "out": str(tmp_path / "o.csv")}
     engine = Engine(Environment(sys.executable, home=None), loop.spawn, lambda: None)
     engine.request("predict_cases", arguments, Listener(stages.append, stages.append, stages.append))
-    loop.run_until(lambda: "Case 3 of 20000" in stages)
+    loop.run_until(lambda: "3 of 20000 cases" in stages)
     loop.processes[0].popen.stdin.close()
     assert loop.processes[0].popen.wait(timeout=20) == 0
     assert not (tmp_path / "o.csv").exists()

@@ -1,7 +1,7 @@
 """Requests to one worker process, answered through callbacks. Plain Python: the process is handed in."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, Protocol
@@ -13,7 +13,8 @@ CANCELLED = "Cancelled."
 
 
 class Process(Protocol):
-    def write(self, data: bytes) -> None: ...
+    def write(self, pieces: Iterator[bytes]) -> None:
+        """Sends them in order after earlier ones, without waiting."""
 
     def kill(self) -> None:
         """Ends the process. It calls back no more after this."""
@@ -50,8 +51,7 @@ class Client:
         request = Request(next(self._ids), operation, arguments)
         self._listeners[request.id] = listener
         process = self._process = self._process or self._spawn(self._command, self._read, self._died)
-        for part in encode_request(request):
-            process.write(part)
+        process.write(encode_request(request))
 
     def stop(self, reason: str = CANCELLED) -> None:
         process, listeners = self._process, self._listeners

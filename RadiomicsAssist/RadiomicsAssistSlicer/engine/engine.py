@@ -35,7 +35,9 @@ class Engine:
         """Starts and warms the worker, if it is not running."""
         if not self._worker.is_running:
             self.problem = ""
-            self._worker.request("warm_up", {}, Listener(self._warmed, self._fail, self._report))
+            self._worker.request(
+                "warm_up", {"filters": self.is_setting_up}, Listener(self._warmed, self._fail, self._report)
+            )
             self._report("Starting the engine")
 
     def request(self, operation: str, arguments: dict[str, Any], listener: Listener) -> None:

@@ -11,8 +11,10 @@ from RadiomicsAssistSlicer import RESOURCES
 from RadiomicsAssistSlicer.analyses import SegmentKey, State
 from RadiomicsAssistSlicer.logic import RadiomicsAssistLogic
 from RadiomicsAssistSlicer.panel.editor import Editor, drawn_on, new_segmentation, outlines_for
+from RadiomicsAssistSlicer.panel.features_section import FeaturesSection
 from RadiomicsAssistSlicer.panel.model_chooser import ModelChooser
 from RadiomicsAssistSlicer.panel.results_table import ResultsTable
+from RadiomicsAssistSlicer.scene.watcher import NodeWatcher
 from RadiomicsAssistSlicer.viewer.viewer import Viewer, describe
 
 
@@ -30,10 +32,12 @@ class AnalyzePanel(VTKObservationMixin):
         self._redraw.setSingleShot(True)
         self._redraw.connect("timeout()", self._show)
 
+        self._segments = NodeWatcher(self._changed)
         self.viewer = Viewer()
         self.editor = Editor(ui.segmentEditor, self._changed)
         self.models = ModelChooser(ui, self._inputs_chosen, self._refuse)
         self._results = ResultsTable(ui.resultsTable, self._choose_segment)
+        self.features = FeaturesSection(ui, logic)
         logic.listeners.append(self._changed)
         ui.imageSelector.connect("currentNodeChanged(vtkMRMLNode*)", self._image_chosen)
         ui.segmentationSelector.connect("currentNodeChanged(vtkMRMLNode*)", self._inputs_chosen)
@@ -70,6 +74,7 @@ class AnalyzePanel(VTKObservationMixin):
 
     def _put_away(self, *_event: Any) -> None:
         self.editor.detach()
+        self._segments.watch([])
         self.viewer.show({}, None)
 
     def _image_chosen(self, image: Any) -> None:
@@ -96,6 +101,7 @@ class AnalyzePanel(VTKObservationMixin):
             self._refusal = ""
             image = self.ui.imageSelector.currentNode()
             self.editor.attach(self.ui.segmentationSelector.currentNode(), image)
+            self._segments.watch([self.ui.segmentationSelector.currentNodeID])
             self.logic.select(self.models.path, image)
 
     def _choose_segment(self, key: SegmentKey) -> None:
@@ -133,7 +139,7 @@ class AnalyzePanel(VTKObservationMixin):
         if not self._is_usable:
             return
         ui, engine, analyses, chosen = self.ui, self.logic.engine, self.logic.analyses, self.editor.chosen
-        has_image, is_busy = bool(ui.imageSelector.currentNode()), analyses.is_running or engine.is_setting_up
+        has_image, is_busy = bool(ui.imageSelector.currentNode()), self.logic.is_busy
         ui.setUpBox.visible = not engine.is_ready
         ui.setUpButton.enabled = not engine.is_setting_up
         ui.newLesionButton.enabled = has_image
@@ -141,6 +147,7 @@ class AnalyzePanel(VTKObservationMixin):
         ui.progressBar.visible = ui.cancelButton.visible = is_busy
         ui.statusLabel.text = self._status(chosen)
         self._results.show(analyses.by_segment, chosen)
+        self.features.show()
         self.viewer.show(analyses.by_segment, chosen)
 
     def _status(self, chosen: SegmentKey | None) -> str:

@@ -31,6 +31,9 @@ class SceneVoxels:
         node = _image_node(image_id)
         return node.GetImageData().GetMTime(), _image(node).grid
 
+    def image_spacing(self, image_id: str) -> tuple[float, ...]:
+        return _image(_image_node(image_id)).grid.spacing
+
     def image_around(self, image_id: str, roi: Volume, margin: int | None) -> Volume:
         image = _image(_image_node(image_id))
         if margin is None:

@@ -21,7 +21,7 @@ class Lesion:
         self._segment_id, self.display = key.segment_id, node.GetDisplayNode()
         self._roi, self._to_world = segment_voxels(key), vtk.vtkGeneralTransform()
         slicer.vtkMRMLTransformNode.GetTransformBetweenNodes(node.GetParentTransformNode(), None, self._to_world)
-        corners = ras_points(self._roi.grid, self._roi.box.corners()) if self._roi.voxels.size else []
+        corners: Any = ras_points(self._roi.grid, self._roi.box.corners()) if self._roi.voxels.size else []
         self.corners: Array = np.array([self._to_world.TransformPoint(corner) for corner in corners]).reshape(-1, 3)
 
     def is_visible(self, slice_node: Any) -> bool:

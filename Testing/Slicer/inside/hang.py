@@ -10,7 +10,7 @@ from RadiomicsAssistSlicer.logic import RadiomicsAssistLogic
 
 file, ending = sys.argv[-2:]
 logic = RadiomicsAssistLogic()
-logic.call("margin")
+logic.call("warm_up")
 Path(f"{file}.new").write_text(" ".join(map(str, [os.getpid(), *worker_ids()])))
 Path(f"{file}.new").rename(file)
 settle(60 if ending == "wait" else 0)

@@ -204,7 +204,7 @@ def check_an_answer_that_arrives_after_an_edit_is_never_shown(driver):
     driver.editor.setCurrentSegmentID(driver.large)
     driver.press(driver.ui.analyzeButton)
     driver.segmentation.SetAndObserveTransformNodeID(add_transform(shift=(3, 0, 0)).GetID())
-    driver.logic.call("margin")
+    driver.logic.call("warm_up")
     assert driver.analysis(driver.large).prediction is None
     assert driver.viewer.waterfall.prediction is None
     assert not any("%" in label for label in driver.labels())
@@ -378,7 +378,7 @@ def check_closing_the_scene_forgets_results_and_open_requests(driver):
     slicer.mrmlScene.Clear()
     # The new nodes get the old ones' IDs.
     driver.load_phantom()
-    driver.logic.call("margin")
+    driver.logic.call("warm_up")
     assert (driver.logic.analyses.by_segment, driver.labels(), driver.table()) == ({}, [], [])
     assert driver.viewer.waterfall.prediction is None
     assert driver.viewer.waterfall.visible

@@ -5,9 +5,9 @@ Each counts groups of voxels by grey level and by a size: a run's length, a zone
 
 import numpy as np
 
-from RadiomicsAssistLib.features.entropy import entropy_term
-from RadiomicsAssistLib.features.jit import kernel
+from RadiomicsAssistLib.features.classes.entropy import entropy_term, log2
 from RadiomicsAssistLib.images.volume import Array
+from RadiomicsAssistLib.jit import kernel
 
 
 def feature_names(small: str, large: str, emphasis: str, size: str, group: str) -> tuple[str, ...]:
@@ -33,7 +33,7 @@ def feature_names(small: str, large: str, emphasis: str, size: str, group: str) 
 
 
 @kernel
-def size_statistics(counts: Array, grey: Array, sizes: Array) -> tuple[float, ...]:
+def size_statistics(counts: Array, grey: Array, sizes: Array) -> Array:
     """`counts[j, i]` is the number of groups of size `sizes[j]` at level `grey[i]`."""
     by_grey, by_size = np.zeros(grey.size), np.zeros(sizes.size)
     for j in range(sizes.size):
@@ -43,6 +43,7 @@ def size_statistics(counts: Array, grey: Array, sizes: Array) -> tuple[float, ..
     total = 0.0
     for count in by_size:
         total += count
+    log2_total = log2(total)
 
     small = large = small_low = small_high = large_low = large_high = size_mean = size_energy = entropy = 0.0
     for j, size in enumerate(sizes):
@@ -52,7 +53,7 @@ def size_statistics(counts: Array, grey: Array, sizes: Array) -> tuple[float, ..
                 p = counts[j, i] / total
                 low += p / grey[i] ** 2
                 high += p * grey[i] ** 2
-                entropy += entropy_term(p)
+                entropy += entropy_term(counts[j, i], 1 / total, log2_total)
         p = by_size[j] / total
         small += p / size**2
         large += p * size**2
@@ -75,7 +76,7 @@ def size_statistics(counts: Array, grey: Array, sizes: Array) -> tuple[float, ..
     for j, size in enumerate(sizes):
         size_variance += by_size[j] / total * (size - size_mean) ** 2
 
-    return (
+    statistics = (
         small,
         large,
         low,
@@ -93,3 +94,4 @@ def size_statistics(counts: Array, grey: Array, sizes: Array) -> tuple[float, ..
         entropy,
         1 / size_mean,
     )
+    return np.array(statistics)

@@ -6,8 +6,8 @@ Hulls of planes take linear time, and leave few points to compare.
 
 import numpy as np
 
-from RadiomicsAssistLib.features.jit import kernel, unsigned
 from RadiomicsAssistLib.images.volume import Array
+from RadiomicsAssistLib.jit import kernel, unsigned
 
 
 def maximum_diameters(padded_mask: Array, spacing: tuple[float, ...]) -> list[float]:

@@ -5,26 +5,31 @@ from collections.abc import Collection
 
 import numpy as np
 
-from RadiomicsAssistLib.features.diameters import maximum_diameters
-from RadiomicsAssistLib.features.jit import kernel, unsigned
-from RadiomicsAssistLib.features.marching_cubes import case_table
+from RadiomicsAssistLib.features.classes.diameters import maximum_diameters
+from RadiomicsAssistLib.features.classes.marching_cubes import case_table
 from RadiomicsAssistLib.images.volume import Array, Volume
+from RadiomicsAssistLib.jit import kernel, unsigned
 
 _DIAMETERS = ("Maximum2DDiameterSlice", "Maximum2DDiameterColumn", "Maximum2DDiameterRow", "Maximum3DDiameter")
 
 
 def compute(roi: Volume, wanted: Collection[str]) -> dict[str, float]:
-    padded = np.zeros(np.add(roi.voxels.shape, 2), np.uint8)
-    padded[1:-1, 1:-1, 1:-1] = roi.voxels
+    padded = padded_mask(roi.voxels)
     features = _mesh_features(padded, roi.grid.spacing) | _moment_features(padded, roi.grid.spacing)
     if any(name in wanted for name in _DIAMETERS):
         features.update(zip(_DIAMETERS, maximum_diameters(padded, roi.grid.spacing), strict=True))
     return features
 
 
+def padded_mask(mask: Array) -> Array:
+    padded = np.zeros(np.add(mask.shape, 2), np.uint8)
+    padded[1:-1, 1:-1, 1:-1] = mask
+    return padded
+
+
 def _mesh_features(padded: Array, spacing: tuple[float, ...]) -> dict[str, float]:
     table, voxel_volume = case_table(), math.prod(spacing)
-    cubes = _tally_cubes(padded)
+    cubes = tally_cubes(padded)
     counts, position_sums = cubes[:, 0], cubes[:, 1:]
     area = counts @ np.linalg.norm(table.normals * (voxel_volume / np.array(spacing)), axis=2).sum(axis=1)
     # Moving a triangle by t adds (t . normal) / 3 to the volume between it and the origin.
@@ -41,12 +46,18 @@ def _mesh_features(padded: Array, spacing: tuple[float, ...]) -> dict[str, float
     }
 
 
-def _moment_features(padded: Array, spacing: tuple[float, ...]) -> dict[str, float]:
+def axis_lengths(padded: Array, spacing: tuple[float, ...]) -> tuple[int, Array]:
+    """The number of voxels, and the ROI's principal axes from the shortest to the longest."""
     # Python's integers keep the covariance exact, so that a flat ROI has a least axis of zero.
     moments = _coordinate_moments(padded).astype(object)
     count, sums = moments[3, 3], moments[3, :3]
     covariance = ((moments[:3, :3] * count - np.outer(sums, sums)) / count**2).astype(float)
-    least, minor, major = 4 * np.sqrt(np.linalg.eigvalsh(covariance * np.outer(spacing, spacing)).clip(0))
+    variances = np.linalg.eigvalsh(covariance * np.outer(spacing, spacing))
+    return count, 4 * np.sqrt(np.where(variances > 1e-14 * variances[-1], variances, 0))
+
+
+def _moment_features(padded: Array, spacing: tuple[float, ...]) -> dict[str, float]:
+    count, (least, minor, major) = axis_lengths(padded, spacing)
     return {
         "VoxelVolume": count * math.prod(spacing),
         "MajorAxisLength": major,
@@ -58,7 +69,7 @@ def _moment_features(padded: Array, spacing: tuple[float, ...]) -> dict[str, flo
 
 
 @kernel
-def _tally_cubes(mask: Array) -> Array:
+def tally_cubes(mask: Array) -> Array:
     """For each marching-cubes case, the number of cubes and the sums of their z, y and x."""
     depth, height, width = mask.shape
     tally = np.zeros((256, 4), np.int64)

@@ -1,0 +1,96 @@
+"""Where cases are computed: in this process, in a pool of processes, or on a Dask cluster."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Generator, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+
+import SimpleITK as sitk
+
+from RadiomicsAssistLib.cohorts.case_list import Case
+from RadiomicsAssistLib.cohorts.tasks import Outcome, Task, attempt
+from RadiomicsAssistLib.errors import Refusal
+from RadiomicsAssistLib.features import scheduling
+
+# Fewer cases are done sooner here, each on all threads, than processes could start.
+_LEAST_CASES_FOR_POOL = 32
+_CRASHED = "It ended the process that computed it, probably for lack of memory. Try it with --jobs 1."
+
+
+def compute(task: Task, cases: list[Case], jobs: int | None, scheduler: str | None) -> Iterator[tuple[Case, Outcome]]:
+    """In the order in which they finish."""
+    if scheduler and cases:
+        return _on_dask(task, cases, scheduler)
+    processes = min(jobs or (scheduling.thread_count() if len(cases) >= _LEAST_CASES_FOR_POOL else 1), len(cases))
+    return _in_pool(task, cases, processes) if processes > 1 else ((case, attempt(task, case)) for case in cases)
+
+
+def _in_pool(task: Task, cases: list[Case], processes: int) -> Iterator[tuple[Case, Outcome]]:
+    waiting = deque(cases)
+    while waiting:
+        suspects = yield from _until_crash(task, waiting, processes, ahead=4 * processes)
+        # A crash takes the whole pool down. Alone, each of its cases shows whether it was the cause.
+        while suspects:
+            for case in (yield from _until_crash(task, suspects, processes=1, ahead=1)):
+                yield case, Outcome(error=_CRASHED)
+
+
+def _until_crash(
+    task: Task, waiting: deque[Case], processes: int, ahead: int
+) -> Generator[tuple[Case, Outcome], None, deque[Case]]:
+    """Takes cases off `waiting`, and returns those that were under way if a process dies."""
+    running: dict[Future[Outcome], Case] = {}
+    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), initializer=_become_worker)
+    try:
+        while waiting or running:
+            while waiting and len(running) < ahead:
+                future = pool.submit(attempt, task, waiting[0])
+                running[future] = waiting.popleft()
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                outcome = future.result()
+                yield running.pop(future), outcome
+    except BrokenProcessPool:
+        pass
+    finally:
+        pool.shutdown(wait=not running, cancel_futures=True)
+    return deque(running.values())
+
+
+def _become_worker() -> None:
+    """One thread for each process, and no process left behind when the run is killed."""
+    scheduling.use_one_thread()
+    sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(1)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _on_dask(task: Task, cases: list[Case], address: str) -> Iterator[tuple[Case, Outcome]]:
+    """Dask itself moves the cases of a lost worker to the others."""
+    try:
+        import distributed
+    except ImportError:
+        raise Refusal("--scheduler needs Dask. Install the 'cluster' extra: pip install '.[cluster]'") from None
+    try:
+        client = distributed.Client(address, timeout=10)
+    except (OSError, ValueError):
+        raise Refusal(f"No Dask scheduler answers at {address}. Check the address, and that it is running.") from None
+    with client:
+        running = {client.submit(attempt, task, case, pure=False): case for case in cases}
+        for future in distributed.as_completed(running):
+            try:
+                outcome = future.result()
+            except distributed.KilledWorker:
+                outcome = Outcome(error=_CRASHED)
+            except Exception as error:  # noqa: BLE001 (whatever kept the cluster from running the task at all)
+                outcome = Outcome(error=f"The cluster could not run it ({error!r}). Each worker needs this package.")
+            yield running.pop(future), outcome

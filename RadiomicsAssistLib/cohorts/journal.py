@@ -1,0 +1,52 @@
+"""Finished cases, kept beside the output so that a run can resume. SQLite keeps it whole when a run is killed."""
+
+import hashlib
+import json
+import sqlite3
+from pathlib import Path
+
+from RadiomicsAssistLib import __version__
+from RadiomicsAssistLib.cohorts.case_list import Case
+from RadiomicsAssistLib.cohorts.tasks import Outcome
+from RadiomicsAssistLib.errors import Refusal
+
+# Headers whose voxels are in another file, which by custom begins with the same name.
+_DETACHED_HEADERS = {".hdr", ".img", ".mhd", ".nhdr"}
+
+
+def fingerprint(task_identity: str, case: Case) -> str:
+    """Changes with the task, the engine's version, the chosen ROI, and any write to the case's files."""
+    files = [path for path in (case.image, case.mask) if path and path.exists()]
+    for path in [path for path in files if path.suffix.lower() in _DETACHED_HEADERS]:
+        files += sorted(other for other in path.parent.iterdir() if other.name.startswith(f"{path.stem}."))
+    # The time of the last change of status catches a replacement that kept the old date and size.
+    states = [(status.st_size, status.st_mtime_ns, status.st_ctime_ns) for status in map(Path.stat, files)]
+    places = [path and str(path.resolve()) for path in (case.image, case.mask)]
+    return hashlib.sha256(repr([__version__, task_identity, case.roi, places, states]).encode()).hexdigest()
+
+
+class Journal:
+    """It holds results under their fingerprints, and no ID or path. Failures are not kept, so they are tried again."""
+
+    def __init__(self, out: Path) -> None:
+        path = out.with_name(f"{out.name}.resume")
+        try:
+            self._database = sqlite3.connect(path, isolation_level=None, timeout=60)
+            # A killed process leaves the file whole even so; only a power cut could cost the journal.
+            self._database.execute("PRAGMA synchronous = OFF")
+            self._database.execute("CREATE TABLE IF NOT EXISTS finished (fingerprint TEXT PRIMARY KEY, outcome TEXT)")
+            self._stored = dict(self._database.execute("SELECT fingerprint, outcome FROM finished"))
+        except sqlite3.Error as error:
+            raise Refusal(
+                f"Cannot use {path} ({error}). Delete it to start afresh, or choose another output."
+            ) from None
+
+    def get(self, key: str) -> Outcome | None:
+        return Outcome(**json.loads(self._stored[key])) if key in self._stored else None
+
+    def put(self, key: str, outcome: Outcome) -> None:
+        if not outcome.error:
+            self._database.execute("INSERT OR REPLACE INTO finished VALUES (?, ?)", (key, json.dumps(vars(outcome))))
+
+    def close(self) -> None:
+        self._database.close()

@@ -1,0 +1,1 @@
+"""The feature classes, one a file, and what they share."""

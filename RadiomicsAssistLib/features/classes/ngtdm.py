@@ -1,0 +1,69 @@
+"""Neighbouring grey-tone difference matrix: how far voxels of each level are from the mean of their neighbours."""
+
+import numpy as np
+
+from RadiomicsAssistLib.features.discretization import Levels
+from RadiomicsAssistLib.features.lattice import BLOCK, next_block
+from RadiomicsAssistLib.images.volume import Array
+from RadiomicsAssistLib.jit import kernel, summing_kernel, unsigned
+
+NAMES = ("Coarseness", "Contrast", "Busyness", "Complexity", "Strength")
+_COARSENESS_OF_FLAT_REGION = 1e6
+
+
+@kernel
+def statistics(levels: Levels, steps: Array) -> Array:
+    voxels = levels.positions.size
+    shares = np.empty(levels.counts.size)
+    for i, count in enumerate(levels.counts):
+        shares[i] = count / voxels
+    return np.array(_statistics(levels.grey, shares, _sum_differences(levels, steps), voxels))
+
+
+@kernel
+def _sum_differences(levels: Levels, steps: Array) -> Array:
+    cells, positions = levels.cells, levels.positions
+    differences = np.zeros(levels.grey.size)
+    totals, neighbours = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint16)
+    done = 0
+    while done < positions.size:
+        first, length, stop = next_block(positions, done)
+        totals[:length], neighbours[:length] = 0, 0
+        for step in steps:
+            for i in range(length):
+                ahead, behind = cells[unsigned(first + step + i)], cells[unsigned(first - step + i)]
+                totals[i] += np.uint16(ahead + behind)
+                neighbours[i] += (ahead > 0) + (behind > 0)
+        for voxel in range(done, stop):
+            position = positions[unsigned(voxel)]
+            i = unsigned(position - first)
+            if neighbours[i]:
+                differences[unsigned(levels.ranks[position] - 1)] += abs(cells[position] - totals[i] / neighbours[i])
+        done = stop
+    return differences
+
+
+@summing_kernel
+def _statistics(grey: Array, shares: Array, differences: Array, voxels: int) -> tuple[float, ...]:
+    # Stored first, so that equal products cancel exactly even where the processor fuses a multiply and a subtract.
+    products = np.empty(grey.size)
+    for i in range(grey.size):
+        products[i] = grey[i] * shares[i]
+    total = weighted = spread = imbalance = complexity = strength = 0.0
+    for i in range(grey.size):
+        total += differences[i]
+        weighted += shares[i] * differences[i]
+        for j in range(grey.size):
+            gap, both = abs(grey[i] - grey[j]), shares[i] + shares[j]
+            spread += shares[i] * shares[j] * gap**2
+            imbalance += abs(products[i] - products[j])
+            complexity += gap * (shares[i] * differences[i] + shares[j] * differences[j]) / both
+            strength += both * gap**2
+    pairs = grey.size * (grey.size - 1)
+    return (
+        1 / weighted if weighted else _COARSENESS_OF_FLAT_REGION,
+        spread / pairs * total / voxels if pairs else 0.0,
+        weighted / imbalance if imbalance else 0.0,
+        complexity / voxels,
+        strength / total if total else 0.0,
+    )

@@ -1,0 +1,58 @@
+"""The real PyRadiomics behind the same interface. It gets the image after our own `preprocessing` section."""
+
+import logging
+import warnings
+
+import numpy as np
+
+from RadiomicsAssistLib.errors import Refusal
+from RadiomicsAssistLib.features.extraction import Extraction
+from RadiomicsAssistLib.features.plan import make_plan
+from RadiomicsAssistLib.features.preparation import prepare, whole_image
+from RadiomicsAssistLib.features.preprocessing import preprocess
+from RadiomicsAssistLib.features.recipe import Recipe
+from RadiomicsAssistLib.features.settings import Params
+from RadiomicsAssistLib.images.itk import to_itk
+from RadiomicsAssistLib.images.volume import Volume
+
+
+def extract_with_pyradiomics(image: Volume, roi: Volume | None, recipe: Recipe) -> Extraction:
+    try:
+        import radiomics.featureextractor
+    except ImportError:
+        raise Refusal(
+            "PyRadiomics is not installed. On Python 3.11: pip install setuptools wheel, then "
+            "pip install --no-build-isolation pyradiomics==3.0.1"
+        ) from None
+    logging.getLogger("radiomics").setLevel(logging.ERROR)
+    prepared = prepare(image, roi, recipe)
+    plan = make_plan(recipe, prepared.shape_roi)
+
+    roi = roi or whole_image(image)
+    is_resampled = recipe.params.setting.resampled_spacing is not None
+    roi = roi if is_resampled and not prepared.alignment.fraction_outside else prepared.alignment.roi
+    mask = np.zeros(roi.grid.shape, np.uint8)
+    mask[roi.box.slices()] = roi.voxels
+    params = recipe.params.model_dump(exclude_unset=True)
+    extractor = radiomics.featureextractor.RadiomicsFeatureExtractor(
+        **params.get("setting", {}) | {"label": 1, "label_channel": 0, "additionalInfo": False}
+    )
+    extractor.enabledImagetypes = {name: params.get("imageType", {}).get(name) or {} for name in plan.types}
+    extractor.enabledFeatures = {
+        kind: names
+        for _, images in plan.types.values()
+        for classes in images.values()
+        for kind, names in classes.items()
+    } | plan.shape
+    image = preprocess(image, Params(preprocessing=recipe.params.preprocessing), image.box)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            result = extractor.execute(to_itk(image), to_itk(Volume(mask, roi.grid)))
+    except (ValueError, RuntimeError, IndexError) as error:
+        raise Refusal(f"PyRadiomics cannot compute this case: {error} Use the default engine.") from None
+
+    features = {name: float(result.get(name, "nan")) for name in plan.names}
+    notes = plan.warnings
+    if missing := [name for name in plan.names if name not in result]:
+        notes = [*notes, f"PyRadiomics left out {len(missing)} features, such as {missing[0]}."]
+    return Extraction(features, recipe, prepared, notes, f"pyradiomics {radiomics.__version__}")

@@ -1,0 +1,51 @@
+"""Comparing the two engines on a user's own case."""
+
+import math
+from dataclasses import dataclass
+
+from RadiomicsAssistLib.features.cases import read_case
+from RadiomicsAssistLib.features.extraction import extract
+from RadiomicsAssistLib.features.parameter_files import ParamsSource
+from RadiomicsAssistLib.features.pyradiomics_engine import extract_with_pyradiomics
+from RadiomicsAssistLib.images.reading import ImageSource
+
+RELATIVE_TOLERANCE = 1e-6
+# Serves only values that are zero but for rounding.
+ABSOLUTE_TOLERANCE = 1e-10
+
+
+@dataclass(frozen=True)
+class Comparison:
+    features: int
+    # Among values that are not zero but for rounding.
+    largest_relative_difference: float
+    # Ours, then PyRadiomics'.
+    different: dict[str, tuple[float | None, float | None]]
+    warnings: list[str]
+
+    @property
+    def complaint(self) -> str:
+        examples = [
+            f"{name} ({ours} here, {theirs} there)" for name, (ours, theirs) in list(self.different.items())[:5]
+        ]
+        if not examples:
+            return ""
+        return (
+            f"{len(self.different)} of {self.features} features differ from PyRadiomics: {', '.join(examples)}. "
+            "The manual's page on features lists the known causes."
+        )
+
+
+def compare_engines(image: ImageSource, mask: ImageSource | None, params: ParamsSource, roi: str | None) -> Comparison:
+    case = read_case(image, mask, params, roi)
+    ours, theirs = extract(*case), extract_with_pyradiomics(*case)
+    largest, different = 0.0, {}
+    for name, value in ours.features.items():
+        reference = theirs.features[name]
+        if math.isnan(value) and math.isnan(reference):
+            continue
+        if math.isfinite(value - reference) and (scale := max(abs(value), abs(reference))) > ABSOLUTE_TOLERANCE:
+            largest = max(largest, abs(value - reference) / scale)
+        if not math.isclose(value, reference, rel_tol=RELATIVE_TOLERANCE, abs_tol=ABSOLUTE_TOLERANCE):
+            different[name] = (value if math.isfinite(value) else None, reference if math.isfinite(reference) else None)
+    return Comparison(len(ours.features), largest, different, list(dict.fromkeys(ours.warnings + theirs.notes)))
