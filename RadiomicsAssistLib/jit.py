@@ -11,20 +11,20 @@ F = TypeVar("F", bound=Callable[..., Any])
 unsigned = numba.uintp
 
 
-def _compiler(**options: Any) -> Callable[[F], F]:
+def _compiled(function: F, **options: Any) -> F:
     """Kernels are compiled once and kept on disk. They release the GIL, so that threads run side by side."""
-    return lambda function: cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
+    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
 
 
 def kernel(function: F) -> F:
-    return _compiler()(function)
+    return _compiled(function)
 
 
 def summing_kernel(function: F) -> F:
     """A kernel whose sums may be reordered, and so vectorised."""
-    return _compiler(fastmath={"reassoc", "nsz", "contract"})(function)
+    return _compiled(function, fastmath={"reassoc", "nsz", "contract"})
 
 
 def inline_kernel(function: F) -> F:
     """A kernel that is pasted into its callers, for the few that run too often to afford a call."""
-    return _compiler(forceinline=True)(function)
+    return _compiled(function, forceinline=True)

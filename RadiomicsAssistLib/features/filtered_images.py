@@ -35,7 +35,7 @@ class FilteredImages:
         # Bytes for each cell of the box and each voxel of the ROI, as measured, with some room.
         per_cell, per_voxel = (20, 60) if set(plan.types) <= {"Original"} else (60, 120)
         cells = math.prod(length + 2 * min(padding, length - 1) for length in roi.voxels.shape)
-        require_memory(per_cell * cells + per_voxel * np.count_nonzero(roi.voxels), "This ROI")
+        require_memory(per_cell * cells + per_voxel * int(np.count_nonzero(roi.voxels)), "This ROI")
         self.lattice = Lattice(roi, padding)
         self._few: list[str] = []
         self._many: list[str] = []
@@ -49,8 +49,8 @@ class FilteredImages:
                         f"The {image_type} filter carries NaN or infinite voxels into the ROI. Repair the image."
                     )
                 levels = discretize(values, self.lattice, settings) if needs_levels(images[name]) else None
-                if levels and not _FEW_LEVELS < levels.highest <= _MANY_LEVELS and settings.binCount is None:
-                    advice = f"try {suitable_width(values)}" if np.ptp(values) else "constant"
+                if levels and (levels.grey.size <= _FEW_LEVELS or levels.highest > _MANY_LEVELS):
+                    advice = f"try binWidth {suitable_width(values)}" if values.min() < values.max() else "constant"
                     (self._many if levels.highest > _MANY_LEVELS else self._few).append(f"{name} ({advice})")
                 yield Filtered(name, values, levels, settings, neighbourhood, images[name])
 
@@ -60,6 +60,4 @@ class FilteredImages:
             "only one or two grey levels, so texture features say next to nothing": self._few,
             f"over {_MANY_LEVELS:,} grey levels, so texture features mostly measure noise": self._many,
         }
-        return [
-            f"The binWidth leaves {problem}: {', '.join(images)}." for problem, images in problems.items() if images
-        ]
+        return [f"The binning leaves {problem}: {', '.join(images)}." for problem, images in problems.items() if images]

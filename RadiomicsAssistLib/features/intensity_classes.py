@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -36,7 +37,7 @@ class Neighbourhood:
         self.settings, self.shape = settings, lattice.shape
         self.voxel_volume = float(np.prod(lattice.roi.grid.spacing))
         # Runs and zones always go from a voxel to the next; the other classes go as far as `distances` says.
-        self.adjacent, distant = (lattice.directions(distances, settings) for distances in ([1], settings.distances))
+        self.adjacent, distant = (lattice.directions(distances, settings) for distances in ((1,), settings.distances))
         self.adjacent_steps, self.steps = lattice.steps(self.adjacent), lattice.steps(distant)
         self.links = _link_table(self.adjacent.tobytes())
         self.run_weights = self.pair_weights = _UNWEIGHTED
@@ -47,7 +48,7 @@ class Neighbourhood:
             self.run_weights = np.ones(len(self.adjacent)) if run_lengths is None else run_lengths
             self.pair_weights = np.ones(len(distant)) if pair_lengths is None else np.exp(-(pair_lengths**2))
 
-    def arguments(self, kind: str, wanted: list[str]) -> tuple[object, ...]:
+    def arguments(self, kind: str, wanted: list[str]) -> Any:
         """What a texture class's kernel takes after the levels."""
         if kind == "glcm":
             return self.steps, self.pair_weights, self.settings.symmetricalGLCM, glcm.needed(wanted)
@@ -84,12 +85,9 @@ def jobs(
 
 
 def _first_order(values: Array, levels: Levels | None, neighbourhood: Neighbourhood) -> Array:
-    # numpy sorts 32-bit numbers fastest.
-    ascending = values.astype(np.result_type(values.dtype, np.float32))
-    ascending.sort()
     counts = levels.counts if levels else np.empty(0, np.int64)
     shift = float(neighbourhood.settings.voxelArrayShift)
-    return firstorder.statistics(ascending.astype(np.float64, copy=False), counts, shift, neighbourhood.voxel_volume)
+    return firstorder.statistics(firstorder.ordered(values), counts, shift, neighbourhood.voxel_volume)
 
 
 @cache

@@ -38,7 +38,7 @@ class Lattice:
     def pick(self, box_values: Array) -> Array:
         return np.asarray(box_values[self._mask])
 
-    def directions(self, distances: list[int], settings: Settings) -> Array:
+    def directions(self, distances: tuple[int, ...], settings: Settings) -> Array:
         """One of each opposite pair of offsets at these Chebyshev distances, if it fits in the ROI's box."""
         flat = settings.flat_axis(self.roi.grid.dimensions)
         reach = tuple(0 if axis == flat else min(max(distances), pad) for axis, pad in enumerate(self.padding))

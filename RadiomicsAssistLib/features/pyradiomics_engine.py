@@ -2,6 +2,7 @@
 
 import logging
 import warnings
+from unittest.mock import patch
 
 import numpy as np
 
@@ -33,7 +34,7 @@ def extract_with_pyradiomics(image: Volume, roi: Volume | None, recipe: Recipe) 
     roi = roi if is_resampled and not prepared.alignment.fraction_outside else prepared.alignment.roi
     mask = np.zeros(roi.grid.shape, np.uint8)
     mask[roi.box.slices()] = roi.voxels
-    params = recipe.params.model_dump(exclude_unset=True)
+    params = recipe.params.model_dump(mode="json", exclude_unset=True)
     extractor = radiomics.featureextractor.RadiomicsFeatureExtractor(
         **params.get("setting", {}) | {"label": 1, "label_channel": 0, "additionalInfo": False}
     )
@@ -45,8 +46,10 @@ def extract_with_pyradiomics(image: Volume, roi: Volume | None, recipe: Recipe) 
         for kind, names in classes.items()
     } | plan.shape
     image = preprocess(image, Params(preprocessing=recipe.params.preprocessing), image.box)
+    # Its first look at a mask takes one that covers the whole image for an empty one, and ours is checked already.
+    skip_mask_check = patch.object(radiomics.imageoperations, "getMask", lambda mask, **_: mask)
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with skip_mask_check, warnings.catch_warnings(action="ignore"):
             result = extractor.execute(to_itk(image), to_itk(Volume(mask, roi.grid)))
     except (ValueError, RuntimeError, IndexError) as error:
         raise Refusal(f"PyRadiomics cannot compute this case: {error} Use the default engine.") from None

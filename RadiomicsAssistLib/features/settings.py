@@ -63,13 +63,13 @@ class Settings(Schema):
     voxelArrayShift: float = 0
     force2D: bool = False
     force2Ddimension: Annotated[int, Field(ge=0, le=2)] = 0
-    distances: Annotated[list[Annotated[int, Field(ge=1, le=19)]], Field(min_length=1)] = [1]
+    distances: Annotated[tuple[Annotated[int, Field(ge=1, le=19)], ...], Field(min_length=1)] = (1,)
     symmetricalGLCM: bool = True
     weightingNorm: WeightingNorm | None = None
     gldm_a: NonNegativeInt = 0
 
     # Whole numbers stay whole, because a sigma is part of its features' names.
-    sigma: list[PositiveInt | PositiveFloat] = []
+    sigma: tuple[PositiveInt | PositiveFloat, ...] = ()
     wavelet: str = "coif1"
     start_level: Annotated[int, Field(ge=0, le=10)] = 0
     level: Annotated[int, Field(ge=1, le=10)] = 1
@@ -145,7 +145,7 @@ class Preprocessing(Schema):
 
 class Params(Schema):
     preprocessing: Preprocessing = Preprocessing()
-    setting: Settings = Settings()
+    setting: Settings = Field(default_factory=Settings)
     voxelSetting: VoxelSettings = VoxelSettings()
     imageType: dict[ImageType, Settings | None] = {}
     featureClass: dict[str, list[str] | None] = {}

@@ -1,5 +1,9 @@
 """N4 correction of the slow shading in MR images."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 import SimpleITK as sitk
 
@@ -8,6 +12,7 @@ from RadiomicsAssistLib.images.itk import from_itk, to_itk
 from RadiomicsAssistLib.images.volume import Volume
 
 _LEAST_VOXELS_PER_AXIS = 16
+_CHANGING_THREADS = threading.Lock()
 
 
 def correct_bias(image: Volume, fit_spacing: float) -> Volume:
@@ -23,9 +28,19 @@ def correct_bias(image: Volume, fit_spacing: float) -> Volume:
     tissue = sitk.OtsuThreshold(small, 0, 1, 200) & (small > 0)
     if not sitk.GetArrayViewFromImage(tissue).any():
         raise Refusal("Bias correction needs positive intensities, as in MR. Remove 'biasCorrection'.")
-    n4 = sitk.N4BiasFieldCorrectionImageFilter()
-    # ITK sums over threads in an order that depends on their number.
-    n4.SetNumberOfThreads(1)
-    n4.SetNumberOfWorkUnits(1)
-    n4.Execute(small, tissue)
+    with _one_itk_thread():
+        n4 = sitk.N4BiasFieldCorrectionImageFilter()
+        n4.Execute(small, tissue)
     return from_itk(full / sitk.Exp(n4.GetLogBiasFieldAsImage(full)))
+
+
+@contextmanager
+def _one_itk_thread() -> Iterator[None]:
+    """The filters inside N4 follow only the global setting, and their sums depend on the number of threads."""
+    with _CHANGING_THREADS:
+        threads = sitk.ProcessObject.GetGlobalDefaultNumberOfThreads()
+        sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(1)
+        try:
+            yield
+        finally:
+            sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(threads)

@@ -1,9 +1,8 @@
 """PyRadiomics' resampling grid, which is anchored at the corner of the mask image."""
 
 import numpy as np
-import SimpleITK as sitk
 
-from RadiomicsAssistLib.images.itk import placed
+from RadiomicsAssistLib.images.itk import frame
 from RadiomicsAssistLib.images.volume import Array, Grid, Volume
 
 
@@ -23,6 +22,5 @@ def image_anchored_grid(roi: Volume, spacing: Array, padding: int) -> Grid:
 
     # ITK turns the index into a point, because the last bit of the origin decides ties between slices.
     n = roi.grid.dimensions
-    frame = placed(sitk.Image([1] * n, sitk.sitkUInt8), roi.grid)
-    origin = (*frame.TransformContinuousIndexToPhysicalPoint(first_centre[::-1][:n].tolist()), 0.0)[:3]
+    origin = (*frame(roi.grid).TransformContinuousIndexToPhysicalPoint(first_centre[::-1][:n].tolist()), 0.0)[:3]
     return Grid(tuple(int(size) for size in last - first + 1), tuple(spacing.tolist()), origin, roi.grid.direction, n)

@@ -26,12 +26,17 @@ def geometry_of(grid: Grid) -> tuple[Any, Any, Any, Any]:
     return grid.shape[::-1][:n], grid.spacing[::-1][:n], grid.origin[:n], direction
 
 
-def placed(image: sitk.Image, grid: Grid) -> sitk.Image:
+def _placed(image: sitk.Image, grid: Grid) -> sitk.Image:
     _, spacing, origin, direction = geometry_of(grid)
     image.SetSpacing(spacing)
     image.SetOrigin(origin)
     image.SetDirection(direction)
     return image
+
+
+def frame(grid: Grid) -> sitk.Image:
+    """A single voxel with the grid's geometry, for ITK's own arithmetic between indices and points."""
+    return _placed(sitk.Image([1] * grid.dimensions, sitk.sitkUInt8), grid)
 
 
 def from_itk(image: sitk.Image) -> Volume:
@@ -54,7 +59,7 @@ def to_itk(volume: Volume) -> sitk.Image:
         # One more layer, so that samples just past the crop read zero and not its edge.
         after = np.less(volume.box.stop, volume.grid.shape).astype(int).tolist()
         image = sitk.ConstantPad(image, volume.start[::-1][:n], after[::-1][:n])
-    return placed(image, volume.grid)
+    return _placed(image, volume.grid)
 
 
 def write_volume(volume: Volume, path: Path) -> None:
@@ -62,7 +67,7 @@ def write_volume(volume: Volume, path: Path) -> None:
         sitk.WriteImage(to_itk(volume), str(scratch), useCompression=True)
 
 
-def resample(volume: Volume, grid: Grid, interpolator: int, outside: float = 0) -> Volume:
+def resample(volume: Volume, grid: Grid, interpolator: int) -> Volume:
     if interpolator == sitk.sitkBSpline and 2 in volume.grid.shape:
         volume = _mirror_thin_axes(volume)
     size, spacing, origin, direction = geometry_of(grid)
@@ -72,7 +77,6 @@ def resample(volume: Volume, grid: Grid, interpolator: int, outside: float = 0) 
     resampler.SetOutputOrigin(origin)
     resampler.SetOutputDirection(direction)
     resampler.SetInterpolator(interpolator)
-    resampler.SetDefaultPixelValue(outside)
     if np.prod(size) < 50_000:  # Waking threads would take longer.
         resampler.SetNumberOfWorkUnits(1)
     return replace(from_itk(resampler.Execute(to_itk(volume))), grid=grid)

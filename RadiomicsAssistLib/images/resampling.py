@@ -19,20 +19,21 @@ def resample(image: Volume, grid: Grid, interpolator: int, box: Box | None = Non
     """`image` on `grid`, or on just `box` of it, in the same voxel type."""
     _check_size(grid)
     box = box or grid.box
-    if interpolator == sitk.sitkBSpline and image.grid.direction == grid.direction:
-        positions = [along[part] for along, part in zip(_positions(image.grid, grid), box.slices(), strict=True)]
-        inside = [(along >= -0.5) & (along < n - 0.5) for along, n in zip(positions, image.grid.shape, strict=True)]
-        on_edge = any(
-            np.abs(along + 0.5 - n).min() < 1e-9 for along, n in zip(positions, image.grid.shape, strict=True)
+    is_parallel = image.grid.direction == grid.direction
+    # Then ITK's arithmetic for one axis involves no other.
+    is_separable = is_parallel and grid.direction.count(0) == 6
+    if is_separable or (is_parallel and interpolator == sitk.sitkBSpline):
+        whole = (_itk_positions if is_separable else _positions)(image.grid, grid)
+        positions = [along[part] for along, part in zip(whole, box.slices(), strict=True)]
+        if interpolator in (sitk.sitkNearestNeighbor, sitk.sitkLinear):
+            return Volume(_nearest_or_linear(image, positions, interpolator == sitk.sitkLinear), grid, box.start)
+        may_be_outside = not is_separable and any(
+            np.abs(along + 0.5 - length).min() < 1e-9 for along, length in zip(positions, image.grid.shape, strict=True)
         )
-        if on_edge and _are_separable(image.grid, grid):
-            exact = _itk_positions(image.grid, grid)
-            inside, on_edge = [~np.isnan(along[part]) for along, part in zip(exact, box.slices(), strict=True)], False
-        values = _zero_outside(b_spline.interpolate(image, positions), inside)
-        if not on_edge and not _hinges_on_rounding(values, image.voxels.dtype):
-            return Volume(_cast(values, image.voxels.dtype), grid, box.start)
-    elif interpolator in (sitk.sitkNearestNeighbor, sitk.sitkLinear) and _are_separable(image.grid, grid):
-        return Volume(_nearest_or_linear(image, grid, box, interpolator == sitk.sitkLinear), grid, box.start)
+        if interpolator == sitk.sitkBSpline and not may_be_outside:
+            values = _zero_outside(b_spline.interpolate(image, positions), _inside(positions, image.grid.box))
+            if not _hinges_on_rounding(values, image.voxels.dtype):
+                return Volume(_cast(values, image.voxels.dtype), grid, box.start)
     return itk.resample(image, grid, interpolator).cropped(box)
 
 
@@ -57,42 +58,40 @@ def _positions(source: Grid, target: Grid) -> list[Array]:
     ]
 
 
-def _are_separable(source: Grid, target: Grid) -> bool:
-    """Whether ITK's arithmetic for one axis involves no other."""
-    return source.direction == target.direction and source.direction.count(0) == 6
-
-
 @lru_cache(maxsize=4)
 def _itk_positions(source: Grid, target: Grid) -> list[Array]:
-    """ITK's continuous indices to the last bit, by letting it resample a ramp along each axis; NaN outside the image.
+    """The continuous indices that ITK's resampler uses, to the last bit.
 
     That bit picks the slice for a sample that lies between two, and decides how a whole-numbered result is truncated.
     """
-    positions = []
-    for axis in range(3):
-        shapes = [tuple(grid.shape[axis] if other == axis else 1 for other in range(3)) for grid in (source, target)]
-        ramp = Volume(
-            np.arange(float(source.shape[axis])).reshape(shapes[0]), replace(source, shape=shapes[0], dimensions=3)
-        )
-        origin = np.where(source.affine[:3, axis], target.origin, source.origin)
-        line = Grid(shapes[1], target.spacing, tuple(origin.tolist()), target.direction)
-        positions.append(itk.resample(ramp, line, sitk.sitkLinear, outside=math.nan).voxels.flatten())
-    return positions
+    to_point = itk.frame(replace(target, dimensions=3)).TransformIndexToPhysicalPoint
+    to_index = itk.frame(replace(source, dimensions=3)).TransformPhysicalPointToContinuousIndex
+    depth, height, width = target.shape
+    # The axes are independent, so one walk along the diagonal serves both z and y. Along x, ITK interpolates.
+    diagonal = np.array([to_index(to_point((width * bool(i), i, i))) for i in range(max(depth, height, 2))])
+    first, after = diagonal[:2, 0]
+    return [diagonal[:depth, 2], diagonal[:height, 1], first + np.arange(width) / width * (after - first)]
 
 
-def _nearest_or_linear(image: Volume, grid: Grid, box: Box, is_linear: bool) -> Array:
-    positions = [along[part] for along, part in zip(_itk_positions(image.grid, grid), box.slices(), strict=True)]
-    below = [np.floor(np.nan_to_num(along, nan=-1) + (0 if is_linear else 0.5)).astype(int) for along in positions]
-    inside = [(index >= a) & (index < b) for index, a, b in zip(below, image.box.start, image.box.stop, strict=True)]
-    crop = image.cropped(Box.between([index.min() for index in below], [index.max() + 2 for index in below]))
+def _inside(positions: list[Array], box: Box) -> list[Array]:
+    return [(along >= a - 0.5) & (along < b - 0.5) for along, a, b in zip(positions, box.start, box.stop, strict=True)]
+
+
+def _nearest_or_linear(image: Volume, positions: list[Array], is_linear: bool) -> Array:
+    inside, shape = _inside(positions, image.box), [along.size for along in positions]
+    positions = [
+        np.minimum(np.maximum(along, 0), length - 1) for along, length in zip(positions, image.grid.shape, strict=True)
+    ]
+    below = [(along if is_linear else along + 0.5).astype(int) for along in positions]
+    crop = image.cropped(Box.between([index[0] for index in below], [index[-1] + 2 for index in below]))
     if not crop.voxels.size:
-        return np.zeros(box.shape, image.voxels.dtype)
+        return np.zeros(shape, image.voxels.dtype)
     values = crop.voxels.astype(np.float64) if is_linear else crop.voxels
     for axis in (2, 1, 0):
         index = below[axis] - crop.start[axis]
         low = values.take(index, axis, mode="clip")
         if is_linear:
-            share = np.where(inside[axis], positions[axis] - below[axis], 0)
+            share = positions[axis] - below[axis]
             step = values.take(index + (share > 0), axis, mode="clip")
             step -= low
             step *= share.reshape(-1, *[1] * (2 - axis))
@@ -103,7 +102,7 @@ def _nearest_or_linear(image: Volume, grid: Grid, box: Box, is_linear: bool) -> 
 
 def _zero_outside(values: Array, inside: list[Array]) -> Array:
     for axis, is_inside in enumerate(inside):
-        np.moveaxis(values, axis, 0)[~is_inside] = 0
+        values[(slice(None),) * axis + (~is_inside,)] = 0
     return values
 
 
@@ -112,8 +111,8 @@ def _hinges_on_rounding(values: Array, voxel_type: np.dtype) -> bool:
     if voxel_type == np.float32:
         return False
     nearest = np.rint(values)
-    gaps = np.abs(values - nearest)
-    doubtful = gaps < 1e-13 * (np.abs(nearest).max() + 1000)
+    gaps = values - nearest
+    doubtful = np.abs(gaps, out=gaps) < 1e-13 * (max(-nearest.min(), nearest.max()) + 1000)
     # Around zero, truncation goes the same way from both sides.
     return bool((nearest[doubtful] if voxel_type.kind != "f" else gaps[doubtful]).any())
 

@@ -1,6 +1,8 @@
 """Choosing one ROI from a label map or a Slicer segmentation file."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import count, takewhile
 
 import numpy as np
@@ -22,14 +24,17 @@ class _Segment:
 def read_roi(source: ImageSource, name: str | None = None, label: int | None = None, layer: int = 0) -> Volume:
     """The ROI with this segment name or number, else the one with `label` in `layer`, else the only one there is."""
     mask = read_itk(source, "mask")
+    # Finding a layer's labelled part reads all of it, so that is done once.
+    layer_at = cache(partial(_layer, mask))
+    layers = map(layer_at, range(mask.GetNumberOfComponentsPerPixel()))
     if name is not None or label is None:
-        segment = _choose(_named_segments(mask) or _numbered_segments(mask), name)
+        segment = _choose(_named_segments(mask) or _numbered_segments(layers), name)
         label, layer = segment.label, segment.layer
-    labels = _layer(mask, layer)
+    labels = layer_at(layer)
     roi = labels.where(label)
     if labels.voxels.size and not roi.voxels.size and name is None:
         raise Refusal(
-            f"The mask has no voxel with label {label}. Its labels are {_listed(_numbered_segments(mask))}; "
+            f"The mask has no voxel with label {label}. Its labels are {_listed(_numbered_segments([labels]))}; "
             "choose one with --roi or the 'label' setting."
         )
     return roi
@@ -60,11 +65,10 @@ def _named_segments(mask: sitk.Image) -> list[_Segment]:
     ]
 
 
-def _numbered_segments(mask: sitk.Image) -> list[_Segment]:
+def _numbered_segments(layers: Iterable[Volume]) -> list[_Segment]:
     segments = []
-    for layer in range(mask.GetNumberOfComponentsPerPixel()):
-        voxels = _layer(mask, layer).voxels
-        labels = voxels[voxels != 0]
+    for layer, volume in enumerate(layers):
+        labels = volume.voxels[volume.voxels != 0]
         if labels.size:
             distinct = labels[:1] if labels.min() == labels.max() else np.unique(labels)
             segments += [_Segment(str(int(label)), int(label), layer) for label in distinct]

@@ -5,7 +5,9 @@ Indices, sizes and spacings are in array order (z, y, x). Points are in millimet
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import product
 from typing import Any
 
@@ -26,9 +28,9 @@ class Box:
     stop: tuple[int, ...]
 
     @classmethod
-    def between(cls, start: ArrayLike, stop: ArrayLike) -> Box:
-        first = np.asarray(start, dtype=np.int64)
-        return cls(tuple(first.tolist()), tuple(np.maximum(first, np.asarray(stop, dtype=np.int64)).tolist()))
+    def between(cls, start: Iterable[Any], stop: Iterable[Any]) -> Box:
+        first = tuple(map(int, start))
+        return cls(first, tuple(map(max, first, map(int, stop))))
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -42,7 +44,7 @@ class Box:
         return Box.between(np.subtract(self.start, margin), np.add(self.stop, margin))
 
     def within(self, other: Box) -> Box:
-        return Box.between(np.clip(self.start, other.start, other.stop), np.minimum(self.stop, other.stop))
+        return Box.between(map(min, map(max, self.start, other.start), other.stop), map(min, self.stop, other.stop))
 
     def slices(self, origin: tuple[int, ...] = (0, 0, 0)) -> tuple[slice, ...]:
         return tuple(slice(a - o, b - o) for a, b, o in zip(self.start, self.stop, origin, strict=True))
@@ -68,7 +70,7 @@ class Grid:
     def box(self) -> Box:
         return Box((0, 0, 0), self.shape)
 
-    @property
+    @cached_property
     def affine(self) -> Array:
         """The 4x4 matrix from index to point."""
         affine = np.eye(4)
@@ -107,7 +109,7 @@ class Volume:
     # The SimpleITK image of the whole grid, if there is one. It owns the memory that `voxels` views.
     source: Any = field(default=None, repr=False)
 
-    @property
+    @cached_property
     def box(self) -> Box:
         return Box(self.start, tuple(a + n for a, n in zip(self.start, self.voxels.shape, strict=True)))
 

@@ -11,6 +11,7 @@ from RadiomicsAssistLib.features import catalog, extraction
 from RadiomicsAssistLib.features.filters.registry import FILTERS
 from RadiomicsAssistLib.features.parameter_files import ParamsSource, load_params
 from RadiomicsAssistLib.features.recipe import Recipe
+from RadiomicsAssistLib.images.alignment import align
 from RadiomicsAssistLib.images.volume import Grid, Volume
 from RadiomicsAssistLib.models import prediction
 from RadiomicsAssistLib.models.model import load_model
@@ -39,7 +40,10 @@ def margin(report: Report, spacing: list[float], model: str | None = None, param
 
 
 def extract(report: Report, image: Volume, roi: Volume, params: ParamsSource = None) -> dict[str, Any]:
-    return extraction.extract(image, roi, Recipe(params=load_params(params))).as_json()
+    """A segment in Slicer has no extent of its own, so it is taken as a mask on the image's grid."""
+    alignment = align(roi, image.grid)
+    result = extraction.extract(image, alignment.roi, Recipe(params=load_params(params))).as_json()
+    return result | {"warnings": alignment.warnings + result["warnings"]}
 
 
 def predict(report: Report, model: str, image: Volume, roi: Volume) -> dict[str, Any]:

@@ -6,7 +6,7 @@ request's `id` and one of `progress`, `result` and `error`.
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -31,7 +31,7 @@ def encode_request(request: Request) -> Iterator[bytes]:
         "operation": request.operation,
         "arguments": {name: value for name, value in request.arguments.items() if name not in volumes},
         "volumes": {
-            name: {"grid": asdict(v.grid), "start": v.start, "shape": v.voxels.shape, "type": v.voxels.dtype.str}
+            name: {"grid": astuple(v.grid), "start": v.start, "shape": v.voxels.shape, "type": v.voxels.dtype.str}
             for name, v in volumes.items()
         },
     }
@@ -52,9 +52,9 @@ def read_request(stream: BinaryIO) -> Request:
         voxels = np.empty(layout["shape"], layout["type"])
         if stream.readinto(voxels.reshape(-1).view(np.uint8)) != voxels.nbytes:  # type: ignore[attr-defined]
             raise EOFError
-        grid = Grid(
-            **{key: tuple(value) if isinstance(value, list) else value for key, value in layout["grid"].items()}
-        )
+        *geometry, dimensions = layout["grid"]
+        shape, spacing, origin, direction = map(tuple, geometry)
+        grid = Grid(shape, spacing, origin, direction, dimensions)
         header["arguments"][name] = Volume(voxels, grid, tuple(layout["start"]))
     return Request(header["id"], header["operation"], header["arguments"])
 

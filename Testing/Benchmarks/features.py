@@ -1,48 +1,95 @@
-"""Feature extraction beside PyRadiomics: one thread, warm, images in memory."""
+"""Feature extraction beside PyRadiomics and pictologics: warm, with images in memory. `features.py [WORKLOAD...]`.
 
+pictologics needs Python 3.12; set PICTOLOGICS_PYTHON to one that has it.
+"""
+
+import json
+import math
 import os
+import subprocess
 import sys
-from functools import partial
+import tempfile
 from pathlib import Path
 
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS="1")
-sys.path[:0] = [str(Path(__file__).resolve().parents[1] / "Engine"), str(Path(__file__).resolve().parents[2])]
+HERE = Path(__file__).resolve().parent
+sys.path[:0] = [str(HERE.parent / "Engine"), str(HERE.parents[1])]
 
+import numpy as np
 import SimpleITK as sitk
 
-from RadiomicsAssistLib import extract_features
-from reference import assert_same_features, baseline_case, nodules, pyradiomics_extractor, pyradiomics_features
-from timing import median_seconds
+from reference import assert_same_features
+from workloads import WITH_PICTOLOGICS, WORKLOADS
 
-ONE_MM = {"resampledPixelSpacing": [1, 1, 1], "interpolator": "sitkLinear"}
-WORKLOADS = {
-    "brain1": ([baseline_case("brain1")], {}),
-    "brain2": ([baseline_case("brain2")], {}),
-    "breast1": ([baseline_case("breast1")], {}),
-    "brain1 at 1 mm, linear": ([baseline_case("brain1")], ONE_MM),
-    "20 lung nodules at 1 mm, linear": (nodules()[::40], ONE_MM),
-}
+THREAD_LIMITS = ["NUMBA", "OMP", "OPENBLAS", "PICTOLOGICS"]
 
 
-def each(extract, cases):
-    for case in cases:
-        extract(*case)
+def measure(tool, folder, python=sys.executable, threads=1):
+    limits = {f"{name}_NUM_THREADS": str(threads) for name in THREAD_LIMITS}
+    environment = os.environ | limits | {"ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS": str(threads)}
+    return json.loads(
+        subprocess.check_output([python, HERE / "contender.py", tool, folder], env=environment).splitlines()[-1]
+    )
 
 
-print("| Workload, 107 features | PyRadiomics | Without its diagnostics | RadiomicsAssist | Ratios |")
-print("|---|---|---|---|---|")
-for name, (paths, settings) in WORKLOADS.items():
-    cases, params = [list(map(sitk.ReadImage, pair)) for pair in paths], {"setting": {"binWidth": 25, **settings}}
-    assert_same_features(extract_features(*cases[0], params), pyradiomics_features(*cases[0], params))
-    bare = pyradiomics_extractor(params)
-    bare.addProvenance(False)
-    contenders = {
-        "default": pyradiomics_extractor(params).execute,
-        "bare": bare.execute,
-        "ours": partial(extract_features, params=params),
-    }
-    default, without, ours = median_seconds(
-        {key: partial(each, run, cases) for key, run in contenders.items()}, 15
-    ).values()
-    times = " | ".join(f"{seconds * 1000:.1f} ms" for seconds in (default, without, ours))
-    print(f"| {name} | {times} | {default / ours:.0f}x, {without / ours:.0f}x |")
+def shown(result):
+    seconds = result["seconds"]
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+
+
+def write_cases(cases, folder):
+    for number, (image, mask) in enumerate(cases):
+        sitk.WriteImage(image, folder / f"{number:02}.nrrd")
+        sitk.WriteImage(mask, folder / f"{number:02}.mha")
+
+
+def row(name, folder):
+    make_cases, params = WORKLOADS[name]
+    job = {"params": {**params, "setting": {"binWidth": 25, **params.get("setting", {})}}}
+    cases = make_cases()
+    write_cases(cases, folder)
+    (folder / "job.json").write_text(json.dumps(job))
+    if "voxelSetting" in params or "imageType" in params:
+        measure("ours", folder)  # Compiling would count towards the memory.
+    ours, theirs, two = measure("ours", folder), measure("pyradiomics", folder), measure("ours", folder, threads=2)
+    assert ours["count"] == theirs["count"]
+    assert_same_features(ours["values"], theirs["values"], name)
+    assert two["values"] == ours["values"]
+    bare = measure("pyradiomics-bare", folder) if theirs["seconds"] < 8 else None
+
+    peer = ""
+    if name in WITH_PICTOLOGICS and (python := os.environ.get("PICTOLOGICS_PYTHON")):
+        image, mask = cases[0]
+        np.savez(
+            folder / "case.npz",
+            image=sitk.GetArrayFromImage(image).astype(float),
+            mask=sitk.GetArrayFromImage(mask).astype(np.uint8),
+            spacing=image.GetSpacing(),
+        )
+        ranges = {key.split("_")[0]: value for key, value in ours["values"].items() if key.endswith("_Range")}
+        (folder / "job.json").write_text(
+            json.dumps(job | {"bins": {key: math.ceil(value / 25) + 1 for key, value in ranges.items()}})
+        )
+        result = measure("pictologics", folder, python)
+        peer = f"{shown(result)}, {result['seconds'] / ours['seconds']:.1f}x"
+    ratio = f"{theirs['seconds'] / ours['seconds']:.0f}x" + (
+        f" ({bare['seconds'] / ours['seconds']:.0f}x)" if bare else ""
+    )
+    memory = f"{ours['megabytes']:.0f} / {theirs['megabytes']:.0f}"
+    return [
+        name,
+        ours["count"],
+        shown(ours),
+        shown(theirs),
+        ratio,
+        peer,
+        f"{ours['seconds'] / two['seconds']:.1f}x",
+        memory,
+    ]
+
+
+if __name__ == "__main__":
+    print("| Workload | Features | Ours | PyRadiomics | Ratio | pictologics | Two threads | Peak MB, ours / theirs |")
+    print("|---" * 8 + "|")
+    for name in sys.argv[1:] or WORKLOADS:
+        with tempfile.TemporaryDirectory() as folder:
+            print("|", " | ".join(map(str, row(name, Path(folder)))), "|", flush=True)

@@ -8,11 +8,11 @@ from reference import ALL_IMAGE_TYPES, baseline_case, data, like, nodules
 
 WAVELETS = {"Original": {}, "Wavelet": {}}
 ONE_MM = {"resampledPixelSpacing": [1, 1, 1]}
-_LIVER, _PELVIS = [5], [25, 26, 77, 78]
+LIVER, PELVIS = [5], [25, 26, 77, 78]
 
 
 def organ(labels, voxels):
-    """Labels of the public abdominal CT, enlarged to about this many voxels, with synthetic noise and 10 voxels around."""
+    """Labels of the public abdominal CT, enlarged to about this many voxels, with synthetic noise and a margin."""
     image = sitk.ReadImage(data("pelvis-ct", "example_ct.nii.gz"), sitk.sitkFloat32)
     inside = np.isin(
         sitk.GetArrayFromImage(sitk.ReadImage(data("pelvis-ct", "example_seg_fast_force_split.nii.gz"))), labels
@@ -39,29 +39,33 @@ def ultrasound():
     return [(sitk.Cast(image, sitk.sitkFloat32), mask > 0) for image, mask in pictures]
 
 
-def sarcomas():
-    folder = data("sts-sarcoma")
-    return files(
-        *(
-            sorted(path for path in case.iterdir() if "t1" in path.name.lower())[:2]
-            for case in sorted(folder.glob("STS_*"))[::17]
-        )
-    )
+def sarcomas(kind):
+    cases = sorted(data("sts-sarcoma").glob("STS_*"))[::17]
+    return files(*((case / f"{kind}_image.nii.gz", case / f"{kind}_mask.nii.gz") for case in cases))
 
 
-# Name: the cases, the parameters, and how often PyRadiomics is timed.
+# Name: the cases and the parameters. The last four were not used for tuning.
 WORKLOADS = {
-    "brain1": (lambda: files(baseline_case("brain1")), {}, 15),
-    "brain1 at 1 mm, wavelets": (lambda: files(baseline_case("brain1")), {"setting": ONE_MM, "imageType": WAVELETS}, 7),
-    "liver, wavelets": (lambda: [organ(_LIVER, 700_000)], {"imageType": WAVELETS}, 1),
-    "liver, all filters": (lambda: [organ(_LIVER, 700_000)], {"imageType": ALL_IMAGE_TYPES}, 1),
-    "pelvis, shape": (lambda: [organ(_PELVIS, 700_000)], {"featureClass": {"shape": None}}, 1),
+    "brain1": (lambda: files(baseline_case("brain1")), {}),
+    "brain1 at 1 mm, wavelets": (lambda: files(baseline_case("brain1")), {"setting": ONE_MM, "imageType": WAVELETS}),
+    "liver, wavelets": (lambda: [organ(LIVER, 700_000)], {"imageType": WAVELETS}),
+    "liver, all filters": (lambda: [organ(LIVER, 700_000)], {"imageType": ALL_IMAGE_TYPES}),
+    "pelvis, shape": (lambda: [organ(PELVIS, 700_000)], {"featureClass": {"shape": None}}),
     "brain1, two GLCM maps": (
         lambda: files(baseline_case("brain1")),
         {"voxelSetting": {"kernelRadius": 1}, "featureClass": {"glcm": ["JointEntropy", "Contrast"]}},
-        3,
     ),
-    "5 ultrasound pictures": (ultrasound, {}, 5),
-    "breast1": (lambda: files(baseline_case("breast1")), {}, 15),
-    "20 nodules at 1 mm": (lambda: files(*nodules()[::40]), {"setting": ONE_MM | {"interpolator": "sitkLinear"}}, 5),
+    "5 ultrasound pictures": (ultrasound, {}),
+    "20 nodules at 1 mm": (lambda: files(*nodules()[::40]), {"setting": ONE_MM | {"interpolator": "sitkLinear"}}),
+    "breast1": (lambda: files(baseline_case("breast1")), {}),
+    "3 sarcomas, PET, wavelets": (lambda: sarcomas("PET"), {"setting": {"binWidth": 0.25}, "imageType": WAVELETS}),
+    "3 sarcomas, T1 at 2 mm, LoG": (
+        lambda: sarcomas("MR_T1"),
+        {
+            "setting": {"resampledPixelSpacing": [2, 2, 2], "normalize": True, "normalizeScale": 100},
+            "imageType": {"LoG": {"sigma": [2.0, 4.0]}},
+        },
+    ),
+    "brain2, all filters": (lambda: files(baseline_case("brain2")), {"imageType": ALL_IMAGE_TYPES}),
 }
+WITH_PICTOLOGICS = ["brain1", "brain1 at 1 mm, wavelets", "liver, wavelets"]

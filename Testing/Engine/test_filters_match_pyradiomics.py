@@ -27,6 +27,8 @@ def options(random, image_type):
         ],
     }
     chosen = some_of(random, choices.get(image_type, []), 0.5)
+    if chosen.get("lbp2DMethod") == "var":
+        chosen["binWidth"] = 500
     return chosen | {"LoG": {"sigma": [1, 1.5]}, "LBP3D": {"binWidth": 0.37}}.get(image_type, {})
 
 

@@ -111,7 +111,7 @@ def test_a_crop_keeps_pyradiomics_resampling_grid(call, interpolator, filters):
         roi = read_roi(mask)
         crop = read_image(image).cropped(roi.box.grown(call("margin", params=params, spacing=roi.grid.spacing)))
         assert crop.voxels.size < image.GetNumberOfPixels() or interpolator == "sitkBSpline" or filters
-        features = call("extract", image=crop, roi=roi, params=params)["features"]
+        features = call("extract", image=crop, roi=roi.detached(), params=params)["features"]
         assert_same_features(features, pyradiomics_features(image, mask, params), paths[0].name)
 
 

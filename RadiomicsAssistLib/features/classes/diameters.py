@@ -18,9 +18,11 @@ def maximum_diameters(padded_mask: Array, spacing: tuple[float, ...]) -> list[fl
     diameters = []
     for axis in range(3):
         # A stable sort keeps the points of a plane in lexicographic order, which the hull needs.
-        order = np.argsort(vertices[:, axis], kind="stable")
-        diameter, on_hull = _plane_hulls(vertices[order], axis, half_spacing)
-        on_every_hull[order] &= on_hull
+        order = np.argsort(vertices[:, axis].astype(np.min_scalar_type(2 * padded_mask.shape[axis])), kind="stable")
+        diameter, on_hull = _plane_hulls(vertices.take(order, axis=0), axis, half_spacing)
+        is_corner = np.zeros_like(on_hull)
+        is_corner[order[on_hull]] = True
+        on_every_hull &= is_corner
         diameters.append(diameter)
     return [*diameters, _farthest(vertices[on_every_hull], half_spacing)]
 
@@ -39,7 +41,10 @@ def _mesh_vertices(mask: Array) -> Array:
                 vertices = np.concatenate((vertices, np.empty((count + width, 3), np.int32)))
             along_x = 1 - ((z | y) & 1)
             one, other = mask[z // 2, y // 2], mask[(z + 1) // 2, (y + 1) // 2, along_x:]
+            crossings = 0
             for x in range(width - 1):
+                crossings += one[x] != other[x]
+            for x in range(width - 1 if crossings else 0):
                 if one[x] != other[x]:
                     vertices[count, 0], vertices[count, 1], vertices[count, 2] = z, y, 2 * x + along_x
                     count += 1
@@ -63,6 +68,9 @@ def _plane_hulls(points: Array, axis: int, scale: Array) -> tuple[float, Array]:
             length = 0
             for index in range(first, stop):
                 c = unsigned(index)
+                # Of the points with the same u, only the first can be on the lower half and the last on the upper.
+                if first < index < stop - 1 and u[c] == u[unsigned(index - side)]:
+                    continue
                 while length > 1:
                     a, b = chain[unsigned(length - 2)], chain[unsigned(length - 1)]
                     if side * ((u[b] - u[a]) * (v[c] - v[a]) - (v[b] - v[a]) * (u[c] - u[a])) > 0:

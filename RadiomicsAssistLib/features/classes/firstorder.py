@@ -1,6 +1,7 @@
 """First-order statistics of the ROI's intensities."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,19 +17,36 @@ NAMES = (
 OF_LEVELS = {"Entropy", "Uniformity"}
 
 
+def ordered(values: Array) -> Array:
+    """A copy in which at least those places that `statistics` reads hold what they would after sorting."""
+    # numpy is fastest with 32-bit numbers.
+    copy = values.astype(np.result_type(values.dtype, np.float32))
+    if copy.size < 5000:
+        copy.sort()
+        return copy.astype(np.float64, copy=False)
+    p10, p25, median, p75, p90 = (int((copy.size - 1) * fraction) for fraction in (0.1, 0.25, 0.5, 0.75, 0.9))
+    for first, place, stop in (
+        (0, median, None),
+        (0, p25, median),
+        (0, p10, p25),
+        (median + 1, p75, None),
+        (p75 + 1, p90, None),
+    ):
+        copy[first:stop].partition(place - first)
+    for first, stop in pairwise([-1, p10, p25, median, p75, p90, copy.size]):
+        part = copy[first + 1 : stop]
+        least = part.argmin()
+        part[0], part[least] = part[least], part[0]
+    most = part[1:].argmax() + 1
+    part[-1], part[most] = part[most], part[-1]
+    return copy.astype(np.float64, copy=False)
+
+
 @kernel
 def statistics(ascending: Array, level_counts: Array, shift: float, voxel_volume: float) -> Array:
     count = ascending.size
     p10, p90 = _quantile(ascending, 0.1), _quantile(ascending, 0.9)
     mean, deviation, variance, third_moment, fourth_moment = _moments(ascending)
-    first, stop = int(0.1 * (count - 1)), min(int(0.9 * (count - 1)) + 1, count - 1)
-    # From the voxels at the two percentiles to the first and last that lie between them.
-    first += ascending[first] < p10
-    stop += ascending[stop] <= p90
-    while first > 0 and ascending[first - 1] >= p10:
-        first -= 1
-    while stop < count and ascending[stop] <= p90:
-        stop += 1
     mean_square = variance + (mean + shift) ** 2
     uniformity = 0.0
     for level_count in level_counts:
@@ -44,7 +62,7 @@ def statistics(ascending: Array, level_counts: Array, shift: float, voxel_volume
             ascending[-1] - ascending[0],
             mean,
             deviation,
-            _moments(ascending[first:stop])[1] if stop > first else math.nan,
+            _deviation_between(ascending, p10, p90),
             variance,
             math.sqrt(variance),
             third_moment / variance**1.5 if variance else 0.0,
@@ -82,3 +100,17 @@ def _moments(ascending: Array) -> tuple[float, float, float, float, float]:
         third += deviation**3
         fourth += deviation**4
     return mean, absolute / count, second / count, third / count, fourth / count
+
+
+@summing_kernel
+def _deviation_between(values: Array, low: float, high: float) -> float:
+    """The mean absolute deviation of the values within the limits; NaN if there are none."""
+    count = total = absolute = 0.0
+    for i in range(values.size):
+        is_inside = (values[i] >= low) & (values[i] <= high)
+        count += 1.0 if is_inside else 0.0
+        total += values[i] if is_inside else 0.0
+    mean = low if low == high else total / count
+    for i in range(values.size):
+        absolute += abs(values[i] - mean) if (values[i] >= low) & (values[i] <= high) else 0.0
+    return absolute / count

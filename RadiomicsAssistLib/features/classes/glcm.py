@@ -16,6 +16,8 @@ from RadiomicsAssistLib.images.volume import Array
 from RadiomicsAssistLib.jit import inline_kernel, kernel, unsigned
 
 MAX_LEVELS = 4096
+_AT_ONCE = 13
+_EPSILON = float(np.spacing(1))
 
 # The features in the order of `statistics`, grouped by the work that they share.
 _GROUPS = (
@@ -46,14 +48,18 @@ def statistics(levels: Levels, steps: Array, weights: Array, symmetric: bool, is
     cells = np.empty((min(size * size, positions.size * (steps.size if weights.size else 1)) + 1, 2), np.uint16)
     margins, tally = np.empty((2, size)), np.zeros(2 * levels.highest + 1)
     features, matrices, filled = np.zeros(_COUNT), 0, 0
+    is_dense = positions.size > max(size * size, 200)
+    counts = np.empty(is_dense * min(steps.size, _AT_ONCE) * (size + 1) ** 2, np.uint32)
     for direction, step in enumerate(steps):
         weight = weights[direction] if weights.size else 1.0
-        if weight and positions.size > max(size * size, 200):
-            counts = _count_pairs(ranks, positions, step, size)
+        if is_dense:
+            if direction % _AT_ONCE == 0:
+                _count_pairs(counts, ranks, positions, steps[direction : direction + _AT_ONCE], size)
             for i in range(size):
                 for j in range(size):
-                    if counts[i + 1, j + 1]:
-                        filled = _add(matrix, cells, filled, i, j, weight * counts[i + 1, j + 1], symmetric)
+                    count = weight * counts[unsigned((direction % _AT_ONCE * (size + 1) + i + 1) * (size + 1) + j + 1)]
+                    if count:
+                        filled = _add(matrix, cells, filled, i, j, count, symmetric)
         elif weight:
             for position in positions:
                 neighbour = ranks[unsigned(position + step)]
@@ -72,13 +78,26 @@ def statistics(levels: Levels, steps: Array, weights: Array, symmetric: bool, is
 
 
 @kernel
-def _count_pairs(ranks: Array, positions: Array, step: int, size: int) -> Array:
+def _count_pairs(counts: Array, ranks: Array, positions: Array, steps: Array, size: int) -> None:
     """Neighbours outside the ROI are counted in column 0, which is cheaper than a branch."""
-    counts = np.zeros((size + 1) ** 2, np.uint32)
-    neighbours = ranks[step:]
-    for position in positions:
-        counts[unsigned(ranks[position] * (size + 1) + neighbours[position])] += 1
-    return counts.reshape(size + 1, size + 1)
+    counts[:] = 0
+    # The compiler unrolls the usual numbers of directions, in 3D and in 2D, when it sees them as constants.
+    if steps.size == _AT_ONCE:
+        _count_directions(counts, ranks, positions, steps, _AT_ONCE, size + 1)
+    elif steps.size == 4:
+        _count_directions(counts, ranks, positions, steps, 4, size + 1)
+    else:
+        _count_directions(counts, ranks, positions, steps, steps.size, size + 1)
+
+
+@inline_kernel
+def _count_directions(counts: Array, ranks: Array, positions: Array, steps: Array, directions: int, side: int) -> None:
+    for voxel in range(positions.size):
+        position = positions[voxel]
+        row = ranks[position] * side
+        for direction in range(directions):
+            counts[unsigned(row + ranks[unsigned(position + steps[direction])])] += 1
+            row += side * side
 
 
 @inline_kernel
@@ -239,5 +258,8 @@ def _maximal_correlation(matrix: Array, symmetric: bool, margins: Array, total: 
         share = margins[0, i] / total
         for j in range(size):
             count = matrix[j, i] if symmetric and j < i else matrix[i, j]
+            # PyRadiomics adds epsilon to px(i) py(j), which tells for the rarest levels of a large ROI.
+            if share * margins[1, j] < 1e-6 * total and count:
+                count /= math.sqrt(1 + _EPSILON * total / (share * margins[1, j]))
             residuals[i, j] = (count - share * margins[1, j]) * scales[0, i] * scales[1, j]
     return largest_singular_value(residuals)

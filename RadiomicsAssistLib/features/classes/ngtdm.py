@@ -22,7 +22,10 @@ def statistics(levels: Levels, steps: Array) -> Array:
 
 @kernel
 def _sum_differences(levels: Levels, steps: Array) -> Array:
-    cells, positions = levels.cells, levels.positions
+    cells, ranks, positions = levels.cells, levels.ranks, levels.positions
+    reciprocals = np.zeros(2 * steps.size + 1)
+    for count in range(1, reciprocals.size):
+        reciprocals[count] = 1 / count
     differences = np.zeros(levels.grey.size)
     totals, neighbours = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint16)
     done = 0
@@ -37,8 +40,8 @@ def _sum_differences(levels: Levels, steps: Array) -> Array:
         for voxel in range(done, stop):
             position = positions[unsigned(voxel)]
             i = unsigned(position - first)
-            if neighbours[i]:
-                differences[unsigned(levels.ranks[position] - 1)] += abs(cells[position] - totals[i] / neighbours[i])
+            gap = abs(cells[position] * np.int64(neighbours[i]) - np.int64(totals[i]))
+            differences[unsigned(ranks[position] - 1)] += gap * reciprocals[neighbours[i]]
         done = stop
     return differences
 

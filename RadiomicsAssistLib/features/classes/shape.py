@@ -31,9 +31,9 @@ def _mesh_features(padded: Array, spacing: tuple[float, ...]) -> dict[str, float
     table, voxel_volume = case_table(), math.prod(spacing)
     cubes = tally_cubes(padded)
     counts, position_sums = cubes[:, 0], cubes[:, 1:]
-    area = counts @ np.linalg.norm(table.normals * (voxel_volume / np.array(spacing)), axis=2).sum(axis=1)
+    area = counts @ np.sqrt(np.square(table.normals) @ (voxel_volume / np.array(spacing)) ** 2).sum(axis=1)
     # Moving a triangle by t adds (t . normal) / 3 to the volume between it and the origin.
-    volume = voxel_volume * (counts @ table.volumes + np.vdot(position_sums, table.normals.sum(axis=1)) / 3)
+    volume = voxel_volume * (counts @ table.volumes + np.einsum("ca,cta->", position_sums, table.normals) / 3)
     sphericity = (36 * math.pi * volume**2) ** (1 / 3) / area
     return {
         "MeshVolume": volume,

@@ -7,7 +7,6 @@ spherical harmonics in the pattern of samples at least as bright as the centre; 
 import math
 from collections.abc import Collection, Iterator
 from functools import cache
-from itertools import combinations
 
 import numpy as np
 
@@ -25,9 +24,9 @@ def names(settings: Settings, dimensions: int) -> list[str]:
 
 
 def apply(image: Volume, lattice: Lattice, settings: Settings, wanted: Collection[str]) -> Iterator[tuple[str, Array]]:
-    vertices = _icosphere(settings.lbp3DIcosphereSubdivision)
-    harmonics, grams = _harmonics(vertices, settings.lbp3DLevels)
-    sphere, centres = SphereSampler(image, lattice, vertices * settings.lbp3DIcosphereRadius), lattice.gather(image)
+    vertices = _icosphere(settings.lbp3DIcosphereSubdivision, settings.lbp3DIcosphereRadius)
+    harmonics, grams = _harmonics(vertices / settings.lbp3DIcosphereRadius, settings.lbp3DLevels)
+    sphere, centres = SphereSampler(image, lattice, vertices), lattice.gather(image)
     results = np.zeros((settings.lbp3DLevels + 1, centres.size))
     ends = np.cumsum(lattice.spans[:, 3])
     done = 0
@@ -43,17 +42,10 @@ def apply(image: Volume, lattice: Lattice, settings: Settings, wanted: Collectio
 
 
 @cache
-def _icosphere(subdivisions: int) -> Array:
-    golden = (1 + math.sqrt(5)) / 2
-    vertices = np.array([np.roll((a, b * golden, 0), turn) for turn in range(3) for a in (1, -1) for b in (1, -1)])
-    vertices /= math.hypot(1, golden)
-    faces = np.array([face for face in combinations(vertices, 3) if all(a @ b > 0.4 for a, b in combinations(face, 2))])
-    for _ in range(subdivisions):
-        middles = faces + np.roll(faces, 1, axis=1)
-        middles /= np.linalg.norm(middles, axis=2, keepdims=True)
-        corners = np.stack([faces, middles, np.roll(middles, -1, axis=1)], axis=2)
-        faces = np.concatenate([middles, corners.reshape(-1, 3, 3)])
-    return np.unique(faces.reshape(-1, 3) + 0.0, axis=0)
+def _icosphere(subdivisions: int, radius: float) -> Array:
+    from trimesh.creation import icosphere
+
+    return np.array(icosphere(subdivisions, radius).vertices)
 
 
 def _harmonics(vertices: Array, levels: int) -> tuple[Array, Array]:

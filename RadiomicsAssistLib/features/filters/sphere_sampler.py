@@ -28,13 +28,16 @@ class SphereSampler:
         self._spline = spline[np.ix_(*(mirrored(np.arange(a, b) - first, n) for a, b, first, n in ranges))]
         sources, weights = cubic_taps(offsets.ravel())
         self._firsts, self._weights = sources[:, 0].reshape(-1, 3) + self._margin, weights.reshape(-1, 3, 4)
+        self._order = np.lexsort(offsets.round(12).T[::-1])
         self._rounding = 1e-13 * (np.abs(self._spline).max() + 1)
 
     def sample(self, spans: Array, centres: Array) -> Array:
         """A row for each vertex and a column for each voxel."""
         samples, voxel_type = np.zeros((len(self._offsets), centres.size)), self._image.voxels.dtype
         limits = np.array(self._image.voxels.shape) - 1
-        _sample(self._spline, spans, self._firsts, self._weights, self._corner, self._offsets, limits, samples)
+        _sample(
+            self._spline, spans, self._order, self._firsts, self._weights, self._corner, self._offsets, limits, samples
+        )
         if voxel_type == np.float32:
             return samples.astype(np.float32)
         is_whole = voxel_type.kind != "f"
@@ -62,6 +65,7 @@ class SphereSampler:
 def _sample(
     spline: Array,
     spans: Array,
+    order: Array,
     firsts: Array,
     weights: Array,
     corner: Array,
@@ -69,22 +73,20 @@ def _sample(
     limits: Array,
     samples: Array,
 ) -> None:
-    """Vertices are sorted, so those that differ only along x follow one another and share a line."""
+    """In `order`, vertices that differ only along x follow one another, and share a line."""
     line = np.empty(spline.shape[2])
     done, extra = 0, firsts[:, 2].max() + 3
     for span in range(len(spans)):
         z, y, x, length = spans[span, 0], spans[span, 1], spans[span, 2], spans[span, 3]
-        for vertex in range(len(offsets)):
+        along_z = along_y = np.inf
+        for vertex in order:
             if not (
                 0 <= corner[0] + z + offsets[vertex, 0] <= limits[0]
                 and 0 <= corner[1] + y + offsets[vertex, 1] <= limits[1]
             ):
                 continue
-            if (
-                not vertex
-                or offsets[vertex, 0] != offsets[vertex - 1, 0]
-                or offsets[vertex, 1] != offsets[vertex - 1, 1]
-            ):
+            if offsets[vertex, 0] != along_z or offsets[vertex, 1] != along_y:
+                along_z, along_y = offsets[vertex, 0], offsets[vertex, 1]
                 line[: length + extra] = 0
                 row = unsigned(y + firsts[vertex, 1])
                 for tap in range(4):

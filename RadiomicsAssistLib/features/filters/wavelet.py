@@ -15,6 +15,7 @@ from RadiomicsAssistLib.features.lattice import Lattice
 from RadiomicsAssistLib.features.settings import Settings
 from RadiomicsAssistLib.images.taps import weighted_sums
 from RadiomicsAssistLib.images.volume import Array, Volume
+from RadiomicsAssistLib.jit import kernel, unsigned
 
 
 def _axes(settings: Settings, dimensions: int) -> list[int]:
@@ -39,31 +40,32 @@ def apply(image: Volume, lattice: Lattice, settings: Settings, wanted: Collectio
     # Working back from the ROI's box gives the indices that each level must deliver.
     indices, stages = [np.arange(part.start, part.stop) for part in box], []
     for _ in range(settings.start_level + settings.level):
-        in_box = tuple(
-            slice(*along.searchsorted([part.start, part.stop])) for along, part in zip(indices, box, strict=True)
-        )
+        corner = np.array([along.searchsorted(part.start) for along, part in zip(indices, box, strict=True)])
         taps = {}
         for axis in axes:
             order, sources = _taps(indices[axis], len(filters["L"]), shape[axis] + shape[axis] % 2)
             indices[axis] = np.unique(sources)
             taps[axis] = order, indices[axis].searchsorted(sources)
-        stages.append((taps, in_box))
+        stages.append((taps, corner))
     data = image.voxels
     for axis, along in enumerate(indices):
         is_unbroken = along[-1] - along[0] + 1 == along.size and along[-1] < shape[axis]
         data = data[(slice(None),) * axis + (slice(along[0], along[-1] + 1) if is_unbroken else along % shape[axis],)]
     data = data.astype(precision, order="C")
 
-    approximation = "L" * len(axes)
-    for level, (taps, in_box) in enumerate(reversed(stages), 1 - settings.start_level):
+    approximation, last = "L" * len(axes), axes[-1]
+    for level, (taps, corner) in enumerate(reversed(stages), 1 - settings.start_level):
         bands = {name.partition("-")[2] for name in wanted if level > 0 and name.startswith(_name(level, ""))}
-        for band, values in _bands(
-            data, "", axes, taps, filters, bands | ({approximation} if level < settings.level else set())
-        ):
-            if band == approximation:
-                data = values
-            if band in bands:
-                yield _name(level, band), lattice.pick(values[in_box])
+        continued = {approximation} if level < settings.level else set()
+        order, sources = taps[last]
+        for begun, partial in _bands(data, "", axes[:-1], taps, filters, bands | continued):
+            for letter, weights in filters.items():
+                if begun + letter in continued:
+                    data = weighted_sums(partial, last, sources, weights[order])
+                if begun + letter in bands:
+                    values = np.zeros(lattice.positions.size, precision)
+                    _sum_in_spans(partial, last, sources, weights[order], lattice.spans, corner, values)
+                    yield _name(level, begun + letter), values
 
 
 @cache
@@ -100,3 +102,27 @@ def _bands(
         if any(band.startswith(begun + letter) for band in wanted):
             filtered = weighted_sums(data, axes[0], sources, weights[order])
             yield from _bands(filtered, begun + letter, axes[1:], taps, filters, wanted)
+
+
+@kernel
+def _sum_in_spans(
+    data: Array, axis: int, sources: Array, weights: Array, spans: Array, corner: Array, values: Array
+) -> None:
+    """The last pass, for only the ROI's voxels. `corner` is where the ROI's box begins among its outputs."""
+    done = 0
+    for span in range(len(spans)):
+        z, y, x, length = (
+            spans[span, 0] + corner[0],
+            spans[span, 1] + corner[1],
+            spans[span, 2] + corner[2],
+            spans[span, 3],
+        )
+        for j in range(sources.shape[1]):
+            if axis == 2:
+                for i in range(length):
+                    values[done + i] += weights[x + i, j] * data[z, y, sources[x + i, j]]
+                continue
+            weight, plane, row = (weights[z, j], sources[z, j], y) if axis == 0 else (weights[y, j], z, sources[y, j])
+            for i in range(length):
+                values[unsigned(done + i)] += weight * data[unsigned(plane), unsigned(row), unsigned(x + i)]
+        done += length
