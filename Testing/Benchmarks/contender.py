@@ -15,7 +15,7 @@ sys.path[:0] = [str(Path(__file__).resolve().parents[2])]
 def images(folder):
     import SimpleITK as sitk
 
-    return [(sitk.ReadImage(path), sitk.ReadImage(path.with_suffix(".mha"))) for path in sorted(folder.glob("*.nrrd"))]
+    return [(sitk.ReadImage(path), sitk.ReadImage(path.with_suffix(".nhdr"))) for path in sorted(folder.glob("*.nrrd"))]
 
 
 def ours(folder, job):

@@ -39,7 +39,7 @@ def shown(result):
 def write_cases(cases, folder):
     for number, (image, mask) in enumerate(cases):
         sitk.WriteImage(image, folder / f"{number:02}.nrrd")
-        sitk.WriteImage(mask, folder / f"{number:02}.mha")
+        sitk.WriteImage(mask, folder / f"{number:02}.nhdr")
 
 
 def row(name, folder):
