@@ -46,7 +46,8 @@ def statistics(levels: Levels, steps: Array, weights: Array, symmetric: bool, is
     size = grey.size
     matrix = np.zeros((size, size))
     cells = np.empty((min(size * size, positions.size * (steps.size if weights.size else 1)) + 1, 2), np.uint16)
-    margins, tally = np.empty((2, size)), np.zeros(2 * levels.highest + 1)
+    needs_more = is_needed[_MARGINS] or is_needed[_SUMS] or is_needed[_DIFFERENCES] or is_needed[_MCC]
+    tally = np.zeros(needs_more * (2 * levels.highest + 1))
     features, matrices, filled = np.zeros(_COUNT), 0, 0
     is_dense = positions.size > max(size * size, 200)
     counts = np.empty(is_dense * min(steps.size, _AT_ONCE) * (size + 1) ** 2, np.uint32)
@@ -66,7 +67,9 @@ def statistics(levels: Levels, steps: Array, weights: Array, symmetric: bool, is
                 if neighbour:
                     filled = _add(matrix, cells, filled, ranks[position] - 1, neighbour - 1, weight, symmetric)
         if filled and (not weights.size or direction == steps.size - 1):
-            _add_features(features, matrix, cells[:filled], grey, levels.highest, symmetric, is_needed, margins, tally)
+            joint = _add_joint_features(features, matrix, cells, filled, grey, symmetric)
+            if needs_more:
+                _add_other_features(features, matrix, cells[:filled], levels, symmetric, is_needed, tally, joint)
             for cell in range(filled):
                 matrix[cells[cell, 0], cells[cell, 1]] = 0
             matrices, filled = matrices + 1, 0
@@ -110,24 +113,17 @@ def _add(matrix: Array, cells: Array, filled: int, i: int, j: int, count: float,
 
 
 @inline_kernel
-def _add_features(
-    features: Array,
-    matrix: Array,
-    cells: Array,
-    grey: Array,
-    highest: int,
-    symmetric: bool,
-    is_needed: Array,
-    margins: Array,
-    tally: Array,
-) -> None:
+def _add_joint_features(
+    features: Array, matrix: Array, cells: Array, filled: int, grey: Array, symmetric: bool
+) -> tuple[float, float, float]:
+    """Returns what the other groups need too: the total count, the joint entropy and the contrast."""
     total = 0.0
-    for cell in range(len(cells)):
+    for cell in range(filled):
         i, j = cells[cell, 0], cells[cell, 1]
         total += matrix[i, j] * (1 + (symmetric & (i != j)))
     per_count, log2_total = 1 / total, log2(total)
     energy = joint_entropy = peak = contrast = 0.0
-    for cell in range(len(cells)):
+    for cell in range(filled):
         i, j = cells[cell, 0], cells[cell, 1]
         p, copies = matrix[i, j] * per_count, 1 + (symmetric & (i != j))
         energy += copies * p * p
@@ -136,7 +132,22 @@ def _add_features(
         contrast += copies * p * (grey[i] - grey[j]) ** 2
     for number, value in enumerate((energy, joint_entropy, peak, contrast)):
         features[number] += value
+    return total, joint_entropy, contrast
 
+
+@kernel
+def _add_other_features(
+    features: Array,
+    matrix: Array,
+    cells: Array,
+    levels: Levels,
+    symmetric: bool,
+    is_needed: Array,
+    tally: Array,
+    joint: tuple[float, float, float],
+) -> None:
+    total, joint_entropy, contrast = joint
+    grey, highest, margins = levels.grey, levels.highest, np.empty((2, levels.grey.size))
     if is_needed[_MARGINS] or is_needed[_MCC]:
         _add_margin_features(
             features[_MARGINS:], matrix, cells, grey, symmetric, margins, total, joint_entropy, contrast

@@ -32,9 +32,10 @@ def link_table(directions: Array) -> Array:
     table = np.zeros((1 << count, 2), np.uint16)
     table[0, 0] = count
     for matches in range(1, 1 << count):
-        first = 0
+        # The farthest first, since the label of the voxel just before is still being written.
+        first = count - 1
         while not matches >> first & 1:
-            first += 1
+            first -= 1
         group, before = 1 << first, 0
         while group != before:
             before = group
@@ -64,8 +65,13 @@ def statistics(levels: Levels, steps: Array, links: Array) -> Array:
 @kernel
 def _find_zones(ranks: Array, positions: Array, steps: Array, links: Array) -> tuple[Array, Array]:
     """The rank and size of each label. A label that was joined to another has size 0."""
-    labels, matches = np.empty(ranks.size, np.uint32), np.empty(BLOCK, np.uint16)
+    # Labels are needed only one slice back, so they go round a ring that stays in the cache.
+    ring = 1
+    while steps.size and ring < steps[-1] + BLOCK:
+        ring = 2 * ring + 1
+    labels, matches = np.empty(ring + 1, np.uint32), np.empty(BLOCK, np.uint16)
     parents, sizes = np.empty(positions.size + 1, np.uint32), np.zeros(positions.size + 1, np.uint32)
+    sources, own, remaining = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint16)
     label_ranks = np.empty(positions.size + 1, np.int16)
     back = np.zeros(steps.size + 1, np.int64)
     for direction, step in enumerate(steps):
@@ -78,18 +84,28 @@ def _find_zones(ranks: Array, positions: Array, steps: Array, links: Array) -> t
             bit = np.uint16(1 << direction)
             for i in range(length):
                 matches[i] |= bit if ranks[unsigned(first + i)] == ranks[unsigned(first - step + i)] else np.uint16(0)
-        for voxel in range(done, stop):
-            position = positions[unsigned(voxel)]
+        # Four short loops outrun one long one, in which each load waits for the addresses of the stores before it.
+        for i in range(stop - done):
+            position = positions[unsigned(done + i)]
             match = matches[unsigned(position - first)]
+            sources[i], remaining[i] = position - back[links[match, 0]] & ring, links[match, 1]
             # A new label is always made ready, and kept only if no neighbour matches.
-            labels[position] = parents[unsigned(count)] = count
-            label_ranks[unsigned(count)] = ranks[position]
+            own[i] = count
             count += match == 0
-            label = labels[position] = parents[labels[unsigned(position - back[links[match, 0]])]]
-            sizes[label] += 1
-            while links[match, 1]:
+        for label in range(own[0], count):
+            parents[unsigned(label)] = label
+        for i in range(stop - done):
+            slot = unsigned(positions[unsigned(done + i)] & ring)
+            labels[slot] = own[i]
+            labels[slot] = own[i] = parents[labels[sources[i]]]
+        for i in range(stop - done):
+            label_ranks[own[i]] = ranks[positions[unsigned(done + i)]]
+            sizes[own[i]] += 1
+        for i in range(stop - done):
+            match = remaining[i]
+            while match:
+                _join(parents, own[i], labels[unsigned(positions[unsigned(done + i)] - back[links[match, 0]] & ring)])
                 match = links[match, 1]
-                _join(parents, label, labels[unsigned(position - back[links[match, 0]])])
         done = stop
     # A parent has a lower label than its children.
     for label in range(count - 1, -1, -1):

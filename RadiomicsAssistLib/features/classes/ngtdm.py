@@ -17,17 +17,22 @@ def statistics(levels: Levels, steps: Array) -> Array:
     shares = np.empty(levels.counts.size)
     for i, count in enumerate(levels.counts):
         shares[i] = count / voxels
-    return np.array(_statistics(levels.grey, shares, _sum_differences(levels, steps), voxels))
+    # Sixteen bits are twice as fast, and nearly always enough.
+    if 2 * steps.size * levels.highest < 2**16:
+        differences = _sum_differences(levels, steps, np.empty(BLOCK, np.uint16))
+    else:
+        differences = _sum_differences(levels, steps, np.empty(BLOCK, np.uint32))
+    return np.array(_statistics(levels.grey, shares, differences, voxels))
 
 
 @kernel
-def _sum_differences(levels: Levels, steps: Array) -> Array:
+def _sum_differences(levels: Levels, steps: Array, totals: Array) -> Array:
     cells, ranks, positions = levels.cells, levels.ranks, levels.positions
     reciprocals = np.zeros(2 * steps.size + 1)
     for count in range(1, reciprocals.size):
         reciprocals[count] = 1 / count
     differences = np.zeros(levels.grey.size)
-    totals, neighbours = np.empty(BLOCK, np.uint32), np.empty(BLOCK, np.uint16)
+    neighbours = np.empty(BLOCK, np.uint16)
     done = 0
     while done < positions.size:
         first, length, stop = next_block(positions, done)
