@@ -1,6 +1,8 @@
 """How kernels are compiled."""
 
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -11,8 +13,19 @@ F = TypeVar("F", bound=Callable[..., Any])
 unsigned = numba.uintp
 
 
+def _digest_of_kernels() -> str:
+    here = Path(__file__).parent
+    sources = (path.read_bytes() for folder in ("features", "images") for path in sorted((here / folder).rglob("*.py")))
+    return f"{zlib.crc32(b''.join(source for source in sources if b'.jit import' in source)):08x}"
+
+
+_DIGEST = _digest_of_kernels()
+
+
 def _compiled(function: F, **options: Any) -> F:
     """Kernels are compiled once and kept on disk. They release the GIL, so that threads run side by side."""
+    # numba checks only a kernel's own file, and after an update would keep running old code that it calls in others.
+    function.__qualname__ += f"_{_DIGEST}"
     return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
 
 

@@ -61,6 +61,9 @@ def _read_rows(path: Path) -> list[tuple[int, dict[str, str]]]:
 def _keyed(path: Path, header: list[str], rows: list[tuple[int, list[str]]]) -> list[tuple[int, dict[str, str]]]:
     if repeated := _repeated([column for column in header if column]):
         raise Refusal(f"{path} has more than one column named {repeated}. Rename or delete one.")
+    # Without a mask column whole images are measured, which must not happen through a misspelling.
+    if "mask" not in header and (similar := [name for name in header if re.search("mask|seg|outline|contour", name)]):
+        raise Refusal(f"{path} has no column 'mask'. Rename '{similar[0]}' to that, or delete it to use whole images.")
     for line, cells in rows:
         if any(cells[len(header) :]):
             raise Refusal(f"Line {line} of {path} has more cells than the header. Quote text that holds the separator.")

@@ -37,7 +37,7 @@ def prepare(image: Volume, given_roi: Volume | None, recipe: Recipe, *, surround
     warnings = [] if given_roi else ["There is no mask, so the features are those of the whole image."]
     given_roi = given_roi or whole_image(image)
     _check_dimensions(image, given_roi, settings)
-    alignment = align(given_roi, image.grid, as_pyradiomics=settings.correctMask and recipe.anchor == "image")
+    alignment = align(given_roi, image.grid, as_pyradiomics=settings.correctMask and not recipe.is_centred)
     roi = alignment.roi
     _check_extent(roi, settings.minimumROIDimensions, "The ROI")
     _check_finite(image, roi, "The image has NaN or infinite voxels in the ROI")
@@ -45,11 +45,15 @@ def prepare(image: Volume, given_roi: Volume | None, recipe: Recipe, *, surround
     reach = None if surroundings else recipe.reach(image.grid.spacing)
     # PyRadiomics lays its grid out from the mask's own geometry, but only accepts an ROI inside the image.
     anchor = roi if alignment.fraction_outside else given_roi
-    if reach is not None and alignment.resampled and recipe.anchor == "image":
+    if reach is not None and alignment.resampled and not recipe.is_centred:
         reach = None
     image = preprocess(image, recipe.params, image.box if reach is None else roi.box.grown(reach))
     if recipe.anchor == "roi":
-        image, roi = _resample_on_roi(image, roi, settings)
+        image, roi = _resample_on_roi(image.cropped(roi.box), roi, settings, padding=0)
+    elif recipe.is_centred:
+        image, roi = _resample_on_roi(
+            image, roi, settings, settings.padDistance * (surroundings or recipe.params.has_filters)
+        )
     elif (requested := settings.resampled_spacing) and not np.allclose(
         image.grid.spacing, spacing := target_spacing(anchor, requested)
     ):
@@ -75,13 +79,15 @@ def prepare(image: Volume, given_roi: Volume | None, recipe: Recipe, *, surround
     return Prepared(image, roi, shape_roi, alignment, warnings + alignment.warnings)
 
 
-def _resample_on_roi(image: Volume, roi: Volume, settings: Settings) -> tuple[Volume, Volume]:
+def _resample_on_roi(image: Volume, roi: Volume, settings: Settings, padding: int) -> tuple[Volume, Volume]:
+    inside = np.zeros(image.voxels.shape, bool)
+    inside[roi.box.slices(image.start)] = roi.voxels
+    roi = in_standard_frame(Volume(inside, image.grid)).trimmed()
     # Floating point, so that the type a file stores its voxels in does not round the interpolation.
-    image = in_standard_frame(Volume(image.cropped(roi.box).voxels.astype(np.float64), image.grid))
-    roi = in_standard_frame(roi)
+    image = in_standard_frame(Volume(image.voxels.astype(np.float64), image.grid))
     if settings.resampled_spacing is None:
         return image, roi
-    grid = roi_anchored_grid(roi.grid, settings.resampled_spacing)
+    grid = roi_anchored_grid(roi, settings.resampled_spacing, padding)
     roi = resample_roi(roi, grid)
     _check_extent(roi, settings.minimumROIDimensions, "After resampling, the ROI")
     return resample(image, grid, settings.itk_interpolator), roi

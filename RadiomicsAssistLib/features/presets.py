@@ -10,6 +10,8 @@ from typing import Any
 def _preset(spacing: float | None, sigmas: list[float], **settings: Any) -> dict[str, Any]:
     resampling = {"resampledPixelSpacing": [spacing] * 3, "padDistance": 10} if spacing else {}
     return {
+        # PyRadiomics' own grid moves with cropping, with the order of the axes and with the last bit of the origin.
+        "preprocessing": {"centreGridOnRoi": bool(spacing)},
         "setting": {"binCount": 32, **resampling, **settings},
         "imageType": {"Original": {}, "LoG": {"sigma": sigmas}, "Wavelet": {}},
     }
@@ -18,7 +20,7 @@ def _preset(spacing: float | None, sigmas: list[float], **settings: Any) -> dict
 _CT = _preset(1, [1.0, 2.0, 3.0], interpolator="sitkLinear", voxelArrayShift=1000)
 _CT["imageType"]["Original"] = {"binCount": None, "binWidth": 5}
 # Metal and padding values would stretch the range to thousands of bins.
-_CT["preprocessing"] = {"window": {"level": 1024, "width": 4096}}
+_CT["preprocessing"]["window"] = {"level": 1024, "width": 4096}
 
 PRESETS: dict[str, dict[str, Any]] = {
     "ct": _CT,

@@ -29,15 +29,25 @@ def extract_with_pyradiomics(image: Volume, roi: Volume | None, recipe: Recipe) 
     prepared = prepare(image, roi, recipe)
     plan = make_plan(recipe, prepared.shape_roi)
 
-    roi = roi or whole_image(image)
-    is_resampled = recipe.params.setting.resampled_spacing is not None
-    roi = roi if is_resampled and not prepared.alignment.fraction_outside else prepared.alignment.roi
+    settings = recipe.params.setting
+    overrides: dict[str, object] = {"label": 1, "label_channel": 0, "additionalInfo": False}
+    if recipe.is_centred:
+        # PyRadiomics has no such grid, so it gets the resampled image, and resegments it itself.
+        plain = recipe.params.model_copy(update={"setting": settings.model_copy(update={"resegmentRange": None})})
+        resampled = prepare(image, roi, recipe.model_copy(update={"params": plain}))
+        image, roi = resampled.image, resampled.intensity_roi
+        overrides |= {"normalize": False, "preCrop": False, "resampledPixelSpacing": None}
+    else:
+        image, roi = (
+            preprocess(image, Params(preprocessing=recipe.params.preprocessing), image.box),
+            roi or whole_image(image),
+        )
+        if settings.resampled_spacing is None or prepared.alignment.fraction_outside:
+            roi = prepared.alignment.roi
     mask = np.zeros(roi.grid.shape, np.uint8)
     mask[roi.box.slices()] = roi.voxels
     params = recipe.params.model_dump(mode="json", exclude_unset=True)
-    extractor = radiomics.featureextractor.RadiomicsFeatureExtractor(
-        **params.get("setting", {}) | {"label": 1, "label_channel": 0, "additionalInfo": False}
-    )
+    extractor = radiomics.featureextractor.RadiomicsFeatureExtractor(**params.get("setting", {}) | overrides)
     extractor.enabledImagetypes = {name: params.get("imageType", {}).get(name) or {} for name in plan.types}
     extractor.enabledFeatures = {
         kind: names
@@ -45,7 +55,6 @@ def extract_with_pyradiomics(image: Volume, roi: Volume | None, recipe: Recipe) 
         for classes in images.values()
         for kind, names in classes.items()
     } | plan.shape
-    image = preprocess(image, Params(preprocessing=recipe.params.preprocessing), image.box)
     # Its first look at a mask takes one that covers the whole image for an empty one, and ours is checked already.
     skip_mask_check = patch.object(radiomics.imageoperations, "getMask", lambda mask, **_: mask)
     try:

@@ -19,6 +19,11 @@ class Recipe(Schema):
     # Full names. Of all that `params` describes, only these are computed.
     only: list[str] | None = None
 
+    @property
+    def is_centred(self) -> bool:
+        """Both kinds of grid on the ROI. Only `centreGridOnRoi` lets resampling and filters see beyond its box."""
+        return self.anchor == "roi" or self.params.preprocessing.centreGridOnRoi
+
     def reach(self, spacing: tuple[float, ...]) -> int | None:
         """How many voxels beyond the ROI's box resampling and filters read; None if they read the whole image."""
         settings, padding = self.params.setting, self.params.setting.padDistance * self.params.has_filters

@@ -135,6 +135,7 @@ class Preprocessing(Schema):
     biasFitSpacing: NonNegativeFloat = 5
     window: Window | None = None
     rescale: tuple[float, float] | None = None
+    centreGridOnRoi: bool = False
 
     @model_validator(mode="after")
     def _check_range(self) -> Self:
@@ -171,7 +172,9 @@ class Params(Schema):
         return classes
 
     @model_validator(mode="after")
-    def _check_sigma(self) -> Self:
+    def _check_needs(self) -> Self:
+        if self.preprocessing.centreGridOnRoi and self.setting.resampled_spacing is None:
+            raise ValueError("centreGridOnRoi needs a resampledPixelSpacing")
         if "LoG" in self.imageType and not self.image_types["LoG"].sigma:
             raise ValueError("LoG needs a list of sizes in mm, such as sigma: [1.0, 3.0]")
         return self

@@ -1,7 +1,7 @@
-"""The resampling grid of models, which depends only on what is inside the ROI's box.
+"""The resampling grid of models and presets, which is placed by the ROI alone.
 
-The box is cut out, turned to the LPS axes and covered by a grid centred on it. Padding, cropping and the order or
-direction in which a file stores its axes therefore change nothing.
+The image is turned to the LPS axes and the grid is centred on the ROI's box. Padding, cropping and the order or
+direction in which a file stores its axes therefore move no sample.
 """
 
 from itertools import permutations
@@ -25,16 +25,20 @@ def in_standard_frame(volume: Volume) -> Volume:
     return Volume(voxels, Grid(voxels.shape, spacing, dimensions=volume.grid.dimensions))
 
 
-def roi_anchored_grid(box_grid: Grid, requested: tuple[float, ...]) -> Grid:
-    """A grid of the requested spacing (0 keeps an axis as it is), centred on a grid in the standard frame."""
-    old_spacing = np.array(box_grid.spacing)
+def roi_anchored_grid(roi: Volume, requested: tuple[float, ...], padding: int) -> Grid:
+    """A grid of the requested spacing (0 keeps an axis as it is), centred on an ROI in the standard frame.
+
+    It has up to `padding` more voxels on each side, as far as the image goes.
+    """
+    old_spacing = np.array(roi.grid.spacing)
     spacing = np.where(np.equal(requested, 0), old_spacing, requested)
-    extent = old_spacing * box_grid.shape
+    extent = old_spacing * roi.voxels.shape
     shape = np.maximum(np.floor((extent + _TIE_BREAK_MM) / spacing + 0.5), 1)
-    first_centre = (extent - old_spacing - (shape - 1) * spacing) / 2 + _TIE_BREAK_MM * (spacing != old_spacing)
+    first = old_spacing * roi.start + (extent - old_spacing - (shape - 1) * spacing) / 2
+    first += _TIE_BREAK_MM * (spacing != old_spacing)
+    room = first + old_spacing / 2, old_spacing * roi.grid.shape - old_spacing / 2 - first - (shape - 1) * spacing
+    before, after = np.floor(room / spacing).clip(0, padding)
+    origin = tuple((first - before * spacing)[::-1].tolist())
     return Grid(
-        tuple(int(n) for n in shape),
-        tuple(spacing.tolist()),
-        tuple(first_centre[::-1].tolist()),
-        dimensions=box_grid.dimensions,
+        tuple(map(int, before + shape + after)), tuple(spacing.tolist()), origin, dimensions=roi.grid.dimensions
     )

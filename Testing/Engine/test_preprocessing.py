@@ -61,6 +61,7 @@ def test_the_provenance_records_every_step(cli, nodule, save, tmp_path):
         "biasFitSpacing": 5,
         "window": None,
         "rescale": [0, 1024],
+        "centreGridOnRoi": False,
     }
     assert provenance["spacing"] == provenance["settings"]["resampledPixelSpacing"] == [2, 2, 2]
 
@@ -76,3 +77,13 @@ def test_a_models_recipe_keeps_its_steps_and_filters_and_ignores_padding(nodule)
     only = ["wavelet-HLH_glcm_Idn", "log-sigma-2-0-mm-3D_firstorder_Mean", "original_shape_Sphericity"]
     limited = extract(read_image(nodule[0]), read_roi(nodule[1]), stored.model_copy(update={"only": only}))
     assert limited.features == {name: expected[name] for name in only}
+
+
+@pytest.mark.parametrize("preset", ["ct", "mr", "pet"])
+def test_a_preset_gives_the_same_features_for_any_axis_order_and_rounding_of_the_origin(nodule, preset):
+    expected = extract_features(*nodule, preset)
+    turned = [sitk.DICOMOrient(volume, "IRA") for volume in nodule]
+    for volume in turned:
+        volume.SetOrigin(np.nextafter(volume.GetOrigin(), 0))
+        volume.SetSpacing(np.nextafter(volume.GetSpacing(), 0))
+    assert_same_features(extract_features(*turned, preset), expected)

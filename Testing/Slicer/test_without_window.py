@@ -19,8 +19,9 @@ def arguments(tmp_path):
     return ["--model", "lung-nodule-ct", "--cases", str(tmp_path / "cases.csv"), "--out"]
 
 
-def test_the_batch_script_writes_the_command_lines_table(arguments, tmp_path):
-    process = run_slicer(BATCH, *arguments, tmp_path / "slicer.csv", window=False)
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_the_batch_script_writes_the_command_lines_table(arguments, tmp_path, jobs):
+    process = run_slicer(BATCH, *arguments, tmp_path / "slicer.csv", "--jobs", jobs, window=False)
     assert process.returncode == 0, process.stderr
     assert main(["predict", *arguments, str(tmp_path / "shell.csv")]) == 0
     assert (tmp_path / "slicer.csv").read_text() == (tmp_path / "shell.csv").read_text()
