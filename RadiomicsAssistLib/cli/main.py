@@ -1,6 +1,7 @@
 """`radiomics-assist`: parses the arguments, runs a command and turns refusals into exit statuses."""
 
 import argparse
+import gc
 import sys
 from pathlib import Path
 
@@ -50,6 +51,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: list[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
+    # Importing numba makes many objects and no garbage, which the default threshold would sift again and again.
+    gc.set_threshold(100_000)
     # Redirected output on Windows would otherwise be in a code page that lacks some names and units.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:

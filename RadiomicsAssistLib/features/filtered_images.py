@@ -12,11 +12,14 @@ from RadiomicsAssistLib.features.filters.registry import FILTERS
 from RadiomicsAssistLib.features.intensity_classes import Neighbourhood, needs_levels
 from RadiomicsAssistLib.features.lattice import Lattice
 from RadiomicsAssistLib.features.plan import ByClass, Plan
-from RadiomicsAssistLib.features.settings import Settings
+from RadiomicsAssistLib.features.scheduling import started_early
+from RadiomicsAssistLib.features.settings import ImageType, Settings
 from RadiomicsAssistLib.images.volume import Array, Volume
 from RadiomicsAssistLib.memory import require_memory
 
 _FEW_LEVELS, _MANY_LEVELS = 2, 1000
+# These take longer than their features, so other threads would have to wait for them.
+_SLOW_TYPES = {"LoG", "LBP3D"}
 
 
 class Filtered(NamedTuple):
@@ -41,18 +44,26 @@ class FilteredImages:
         self._many: list[str] = []
 
     def __iter__(self) -> Iterator[Filtered]:
-        for image_type, (settings, images) in self._plan.types.items():
-            neighbourhood = Neighbourhood(self.lattice, settings)
-            for name, values in FILTERS[image_type].apply(self._image, self.lattice, settings, images):
-                if image_type != "Original" and not np.isfinite(values).all():
-                    raise Refusal(
-                        f"The {image_type} filter carries NaN or infinite voxels into the ROI. Repair the image."
-                    )
-                levels = discretize(values, self.lattice, settings) if needs_levels(images[name]) else None
-                if levels and (levels.grey.size <= _FEW_LEVELS or levels.highest > _MANY_LEVELS):
-                    advice = f"try binWidth {suitable_width(values)}" if values.min() < values.max() else "constant"
-                    (self._many if levels.highest > _MANY_LEVELS else self._few).append(f"{name} ({advice})")
-                yield Filtered(name, values, levels, settings, neighbourhood, images[name])
+        streams = {
+            image_type: FILTERS[image_type].apply(self._image, self.lattice, settings, images)
+            for image_type, (settings, images) in self._plan.types.items()
+        }
+        slow = {image_type: stream for image_type, stream in streams.items() if image_type in _SLOW_TYPES}
+        with started_early(slow, self.lattice.positions.size) as started:
+            for image_type in sorted(streams, key=slow.__contains__):
+                yield from self._discretized(image_type, (streams | started)[image_type])
+
+    def _discretized(self, image_type: ImageType, stream: Iterator[tuple[str, Array]]) -> Iterator[Filtered]:
+        settings, images = self._plan.types[image_type]
+        neighbourhood = Neighbourhood(self.lattice, settings)
+        for name, values in stream:
+            if image_type != "Original" and not np.isfinite(values).all():
+                raise Refusal(f"The {image_type} filter carries NaN or infinite voxels into the ROI. Repair the image.")
+            levels = discretize(values, self.lattice, settings) if needs_levels(images[name]) else None
+            if levels and (levels.grey.size <= _FEW_LEVELS or levels.highest > _MANY_LEVELS):
+                advice = f"try binWidth {suitable_width(values)}" if values.min() < values.max() else "constant"
+                (self._many if levels.highest > _MANY_LEVELS else self._few).append(f"{name} ({advice})")
+            yield Filtered(name, values, levels, settings, neighbourhood, images[name])
 
     @property
     def warnings(self) -> list[str]:

@@ -4,6 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 import numba
@@ -30,9 +31,27 @@ def thread_count() -> int:
     return 1 if _one_thread.is_set() else int(numba.config.NUMBA_NUM_THREADS)
 
 
+def _threads_for(voxels: int) -> int:
+    return thread_count() if voxels >= _LEAST_VOXELS else 1
+
+
+@contextmanager
+def started_early(streams: dict[Key, Iterator[Result]], voxels: int) -> Iterator[dict[Key, Iterator[Result]]]:
+    """The same streams, each run to its end on a thread of its own if there are threads to spare."""
+    if not streams or _threads_for(voxels) == 1:
+        yield streams
+        return
+
+    def results(future: Future[list[Result]]) -> Iterator[Result]:
+        yield from future.result()
+
+    with ThreadPoolExecutor(len(streams)) as pool:
+        yield {key: results(pool.submit(list, stream)) for key, stream in streams.items()}
+
+
 def run_jobs(jobs: Iterable[tuple[Key, Callable[[], Result]]], voxels: int) -> Iterator[tuple[Key, Result]]:
     """`jobs` is consumed on this thread, which so filters the next image while the others measure the last."""
-    if (threads := thread_count()) == 1 or voxels < _LEAST_VOXELS:
+    if (threads := _threads_for(voxels)) == 1:
         yield from ((key, job()) for key, job in jobs)
         return
     with ThreadPoolExecutor(threads) as pool:

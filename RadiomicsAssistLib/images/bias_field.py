@@ -31,7 +31,9 @@ def correct_bias(image: Volume, fit_spacing: float) -> Volume:
     with _one_itk_thread():
         n4 = sitk.N4BiasFieldCorrectionImageFilter()
         n4.Execute(small, tissue)
-    return from_itk(full / sitk.Exp(n4.GetLogBiasFieldAsImage(full)))
+    # N4 leaves the field's overall level to chance, which would scale all intensities.
+    level = sitk.GetArrayFromImage(n4.GetLogBiasFieldAsImage(small))[sitk.GetArrayViewFromImage(tissue) > 0].mean()
+    return from_itk(full / sitk.Exp(n4.GetLogBiasFieldAsImage(full) - float(level)))
 
 
 @contextmanager

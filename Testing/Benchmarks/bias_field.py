@@ -19,7 +19,7 @@ print(
     + "|---" * 6
     + "|"
 )
-for case in ("brain1", "brain2"):
+for case in sys.argv[1:] or ["brain1"]:
     image, times, results = read_image(baseline_case(case)[0]), [], []
     tissue = sitk.GetArrayFromImage(sitk.OtsuThreshold(image.source, 0, 1, 200)) > 0
     for spacing in (Preprocessing().biasFitSpacing, 0):

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import tempfile
+import time
 import warnings
 from functools import partial
 from pathlib import Path
@@ -89,7 +90,12 @@ def cohort(folder):
         "--out",
         folder / "o.csv",
     ]
-    times = median_seconds({"one": partial(ours, "--jobs", "1"), "all": ours, "theirs": partial(run, theirs)}, 1)
+    times = median_seconds({"one": partial(ours, "--jobs", "1"), "all": ours}, 3)
+    # Once only: a second run would find the first one's results.
+    start = time.perf_counter()
+    run(theirs)
+    times["theirs"] = time.perf_counter() - start
+    assert (folder / "o.csv").read_text().count("original_glcm_MCC") == 794
     print(
         f"| 794 nodules at 1 mm | | | {times['all']:.1f} s ({times['one']:.1f} s with `--jobs 1`) "
         f"| {times['theirs']:.1f} s | {times['theirs'] / times['all']:.1f}x |"

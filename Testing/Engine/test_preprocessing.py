@@ -42,6 +42,7 @@ def test_n4_removes_a_known_shading_and_keeps_the_contrast():
     corrected = correct_bias(read_image(image), fit_spacing=5).voxels
     before, after = (values[head & spots].std() / values[head & spots].mean() for values in (voxels, corrected))
     assert after < before / 4
+    assert np.log(corrected[head]).mean() == pytest.approx(np.log(voxels[head]).mean(), abs=0.01)
     assert corrected[head & spots].mean() / corrected[head & ~spots].mean() == pytest.approx(620 / 420, rel=0.03)
 
 

@@ -19,9 +19,10 @@ class Filter(NamedTuple):
 
 
 def _single(name: str, function: Callable[[Volume, Lattice, Settings], Array]) -> Filter:
-    return Filter(
-        lambda *_: [name], lambda image, lattice, settings, _: iter([(name, function(image, lattice, settings))])
-    )
+    def apply(image: Volume, lattice: Lattice, settings: Settings, _: Collection[str]) -> Iterator[tuple[str, Array]]:
+        yield name, function(image, lattice, settings)
+
+    return Filter(lambda *_: [name], apply)
 
 
 FILTERS: dict[ImageType, Filter] = {
