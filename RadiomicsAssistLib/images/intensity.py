@@ -4,8 +4,10 @@ import math
 from typing import Literal
 
 import numpy as np
+import SimpleITK as sitk
 
 from RadiomicsAssistLib.errors import Refusal
+from RadiomicsAssistLib.images.itk import to_itk
 from RadiomicsAssistLib.images.volume import Box, Volume
 
 ResegmentMode = Literal["absolute", "relative", "sigma"]
@@ -15,14 +17,14 @@ _CANNOT_SCALE = "The image cannot be normalised: it is constant, or has NaN or i
 
 def normalize(image: Volume, scale: float, outlier_limit: float | None, needed: Box) -> Volume:
     """Z-scores over the whole image, clipped at `outlier_limit` standard deviations, times `scale`; within `needed`."""
-    sums = [(plane.sum(), np.square(plane).sum()) for plane in (plane.astype(np.float64) for plane in image.voxels)]
-    (total, squares), count = np.sum(sums, axis=0), image.voxels.size
-    # ITK's formula, which for whole numbers gives ITK's result to the last bit.
-    variance = (squares - total * total / count) / (count - 1)
-    if not 0 < variance < math.inf or image.voxels.min() == image.voxels.max():
+    statistics = sitk.StatisticsImageFilter()
+    if image.voxels.dtype.kind == "f":  # Sums of fractions depend on how they are split between threads.
+        statistics.SetNumberOfWorkUnits(1)
+    statistics.Execute(to_itk(image))
+    if not 0 < statistics.GetSigma() < math.inf or statistics.GetMinimum() == statistics.GetMaximum():
         raise Refusal(_CANNOT_SCALE)
     crop = image.cropped(needed)
-    scores = (crop.voxels.astype(np.float64) - total / count) * (1 / math.sqrt(variance))
+    scores = (crop.voxels.astype(np.float64) - statistics.GetMean()) * (1 / statistics.GetSigma())
     if outlier_limit is not None:
         scores.clip(-outlier_limit, outlier_limit, out=scores)
     scores *= scale

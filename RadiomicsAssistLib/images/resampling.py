@@ -13,6 +13,7 @@ from RadiomicsAssistLib.images.volume import Array, Box, Grid, Volume
 from RadiomicsAssistLib.memory import require_memory
 
 MAX_RESAMPLED_VOXELS = 500_000_000
+_CHEAP_FOR_ITK_VOXELS = 30_000
 
 
 def resample(image: Volume, grid: Grid, interpolator: int, box: Box | None = None) -> Volume:
@@ -30,7 +31,9 @@ def resample(image: Volume, grid: Grid, interpolator: int, box: Box | None = Non
         may_be_outside = not is_separable and any(
             np.abs(along + 0.5 - length).min() < 1e-9 for along, length in zip(positions, image.grid.shape, strict=True)
         )
-        if interpolator == sitk.sitkBSpline and not may_be_outside:
+        # Double precision keeps the last bit, and in a small image one tie between mirrored samples shows in features.
+        is_delicate = image.voxels.dtype == np.float64 and math.prod(image.grid.shape) < _CHEAP_FOR_ITK_VOXELS
+        if interpolator == sitk.sitkBSpline and not may_be_outside and not is_delicate:
             values = _zero_outside(b_spline.interpolate(image, positions), _inside(positions, image.grid.box))
             if not _hinges_on_rounding(values, image.voxels.dtype):
                 return Volume(_cast(values, image.voxels.dtype), grid, box.start)

@@ -21,6 +21,12 @@ def random_case(random, dimensions=3, kind=None):
     image.SetOrigin(random.uniform(-200, 200, dimensions))
     if random.random() < 0.5:
         image.SetDirection(np.linalg.qr(random.normal(size=(dimensions, dimensions)))[0].ravel())
+    elif random.random() < 0.7:
+        # Round spacings put samples exactly between voxels.
+        image.SetSpacing(random.choice([0.75, 1, 1.5, 2.5], dimensions))
+        image.SetDirection(
+            (np.eye(dimensions)[random.permutation(dimensions)] * random.choice([1, -1], dimensions)).ravel()
+        )
 
     labels = gaussian_filter(random.normal(size=size), 1.5 * (kind != "ragged")) > -0.03 * random.random()
     labels |= random.random(size) < 0.3
@@ -46,7 +52,7 @@ def random_settings(random, dimensions=3):
         {"binWidth": float(random.choice([7.3, 10, 40]))},
         {"binCount": int(random.integers(8, 40))},
         {"normalize": True, "normalizeScale": 100.0, "removeOutliers": 2.0},
-        {"resampledPixelSpacing": [0.8, 0.9, float(random.choice([0, 1]))][-dimensions:]},
+        {"resampledPixelSpacing": [1.0, 0.9, float(random.choice([0, 1]))][-dimensions:]},
         {"interpolator": str(random.choice(["sitkLinear", "sitkNearestNeighbor", "sitkLanczosWindowedSinc"]))},
         {"padDistance": int(random.integers(2, 8))},
         {"preCrop": True},

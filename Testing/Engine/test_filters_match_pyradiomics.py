@@ -48,8 +48,6 @@ def test_random_cases_equal_the_live_library(image_type, dimensions):
         settings = random_settings(random, dimensions)
         if image_type == "LBP3D":
             settings.pop("binCount", None)  # Its few distinct values then lie on the bins' edges.
-            if image.GetPixelID() != sitk.sitkInt16:
-                settings.pop("normalize", None)  # The last bit of the mean then settles ties between equal voxels.
         params = {
             "setting": settings,
             "imageType": {image_type: options(random, image_type)},
