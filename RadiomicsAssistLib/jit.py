@@ -33,9 +33,13 @@ def kernel(function: F) -> F:
     return _compiled(function)
 
 
-def summing_kernel(function: F) -> F:
-    """A kernel whose sums may be reordered, and so vectorised."""
-    return _compiled(function, fastmath={"reassoc", "nsz", "contract"})
+def fusing_kernel(function: F) -> F:
+    """A kernel that may fuse a multiplication with an addition. Only Python may call it.
+
+    A kernel that another calls is optimised twice, and which copy runs depends on whether it came from the disk. Any
+    freedom in its rounding would so make a first run differ from later ones.
+    """
+    return _compiled(function, fastmath={"contract"})
 
 
 def inline_kernel(function: F) -> F:

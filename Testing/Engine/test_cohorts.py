@@ -1,4 +1,5 @@
 import csv
+import filecmp
 import json
 import os
 import shutil
@@ -57,7 +58,7 @@ def test_a_parallel_run_writes_the_serial_runs_table(cli, cohort, tmp_path, comm
     arguments = cohort(6)
     assert cli(*command, *arguments, "--jobs", 2)[0] == 0
     assert cli(*command, *arguments[:-1], tmp_path / "serial.csv", "--jobs", 1)[0] == 0
-    assert (tmp_path / "out.csv").read_bytes() == (tmp_path / "serial.csv").read_bytes()
+    assert filecmp.cmp(tmp_path / "out.csv", tmp_path / "serial.csv", shallow=False)
 
 
 def test_a_killed_run_leaves_no_process_and_resumes_where_it_stopped(cli, cohort, tmp_path):
@@ -79,7 +80,7 @@ def test_a_killed_run_leaves_no_process_and_resumes_where_it_stopped(cli, cohort
     reused = json.loads(cli("extract", *arguments, "--json")[1])["reused"]
     assert 10 <= reused < 120
     assert cli("extract", *arguments[:3], tmp_path / "fresh.csv", *arguments[4:], "--jobs", 1)[0] == 0
-    assert (tmp_path / "out.csv").read_bytes() == (tmp_path / "fresh.csv").read_bytes()
+    assert filecmp.cmp(tmp_path / "out.csv", tmp_path / "fresh.csv", shallow=False)
 
 
 def test_only_what_has_changed_is_computed_again(cli, cohort, nodule, save, tmp_path):

@@ -7,7 +7,7 @@ import numpy as np
 
 from RadiomicsAssistLib.features.classes.entropy import entropy
 from RadiomicsAssistLib.images.volume import Array
-from RadiomicsAssistLib.jit import kernel, summing_kernel
+from RadiomicsAssistLib.jit import kernel, unsigned
 
 NAMES = (
     *("Minimum", "10Percentile", "Median", "90Percentile", "Maximum", "InterquartileRange", "Range"),
@@ -15,6 +15,8 @@ NAMES = (
     *("Skewness", "Kurtosis", "RootMeanSquared", "Energy", "TotalEnergy", "Entropy", "Uniformity"),
 )
 OF_LEVELS = {"Entropy", "Uniformity"}
+# Sums are kept in this many separate parts, which vectorises them in a fixed order.
+_LANES = 128
 
 
 def ordered(values: Array) -> Array:
@@ -85,32 +87,43 @@ def _quantile(ascending: Array, fraction: float) -> float:
     return float(low + (high - low) * share if share < 0.5 else high - (high - low) * (1 - share))
 
 
-@summing_kernel
+@kernel
 def _moments(ascending: Array) -> tuple[float, float, float, float, float]:
     """The mean, the mean absolute deviation, and the second to fourth central moments."""
     count = ascending.size
-    total = absolute = second = third = fourth = 0.0
-    for i in range(count):
-        total += ascending[i]
-    mean = ascending[0] if ascending[0] == ascending[-1] else total / count
-    for i in range(count):
-        deviation = ascending[i] - mean
-        absolute += abs(deviation)
-        second += deviation**2
-        third += deviation**3
-        fourth += deviation**4
-    return mean, absolute / count, second / count, third / count, fourth / count
+    mean = _mean_between(ascending, ascending[0], ascending[-1])[0]
+    sums = np.zeros((4, min(count, _LANES)))
+    for first in range(0, count, _LANES):
+        for lane in range(min(_LANES, count - first)):
+            deviation = ascending[unsigned(first + lane)] - mean
+            sums[0, lane] += abs(deviation)
+            sums[1, lane] += deviation**2
+            sums[2, lane] += deviation**3
+            sums[3, lane] += deviation**4
+    return mean, sums[0].sum() / count, sums[1].sum() / count, sums[2].sum() / count, sums[3].sum() / count
 
 
-@summing_kernel
+@kernel
+def _mean_between(values: Array, low: float, high: float) -> tuple[float, float]:
+    """The mean and the number of the values within the limits."""
+    sums = np.zeros((2, min(values.size, _LANES)))
+    for first in range(0, values.size, _LANES):
+        for lane in range(min(_LANES, values.size - first)):
+            value = values[unsigned(first + lane)]
+            is_inside = (value >= low) & (value <= high)
+            sums[0, lane] += value if is_inside else 0.0
+            sums[1, lane] += 1.0 if is_inside else 0.0
+    count = sums[1].sum()
+    return low if low == high else sums[0].sum() / count, count
+
+
+@kernel
 def _deviation_between(values: Array, low: float, high: float) -> float:
     """The mean absolute deviation of the values within the limits; NaN if there are none."""
-    count = total = absolute = 0.0
-    for i in range(values.size):
-        is_inside = (values[i] >= low) & (values[i] <= high)
-        count += 1.0 if is_inside else 0.0
-        total += values[i] if is_inside else 0.0
-    mean = low if low == high else total / count
-    for i in range(values.size):
-        absolute += abs(values[i] - mean) if (values[i] >= low) & (values[i] <= high) else 0.0
-    return absolute / count
+    mean, count = _mean_between(values, low, high)
+    sums = np.zeros(min(values.size, _LANES))
+    for first in range(0, values.size, _LANES):
+        for lane in range(min(_LANES, values.size - first)):
+            value = values[unsigned(first + lane)]
+            sums[lane] += abs(value - mean) if (value >= low) & (value <= high) else 0.0
+    return float(sums.sum() / count)

@@ -5,7 +5,7 @@ import numpy as np
 from RadiomicsAssistLib.features.discretization import Levels
 from RadiomicsAssistLib.features.lattice import BLOCK, next_block
 from RadiomicsAssistLib.images.volume import Array
-from RadiomicsAssistLib.jit import kernel, summing_kernel, unsigned
+from RadiomicsAssistLib.jit import kernel, unsigned
 
 NAMES = ("Coarseness", "Contrast", "Busyness", "Complexity", "Strength")
 _COARSENESS_OF_FLAT_REGION = 1e6
@@ -51,12 +51,8 @@ def _sum_differences(levels: Levels, steps: Array, totals: Array) -> Array:
     return differences
 
 
-@summing_kernel
+@kernel
 def _statistics(grey: Array, shares: Array, differences: Array, voxels: int) -> tuple[float, ...]:
-    # Stored first, so that equal products cancel exactly even where the processor fuses a multiply and a subtract.
-    products = np.empty(grey.size)
-    for i in range(grey.size):
-        products[i] = grey[i] * shares[i]
     total = weighted = spread = imbalance = complexity = strength = 0.0
     for i in range(grey.size):
         total += differences[i]
@@ -64,7 +60,7 @@ def _statistics(grey: Array, shares: Array, differences: Array, voxels: int) -> 
         for j in range(grey.size):
             gap, both = abs(grey[i] - grey[j]), shares[i] + shares[j]
             spread += shares[i] * shares[j] * gap**2
-            imbalance += abs(products[i] - products[j])
+            imbalance += abs(grey[i] * shares[i] - grey[j] * shares[j])
             complexity += gap * (shares[i] * differences[i] + shares[j] * differences[j]) / both
             strength += both * gap**2
     pairs = grey.size * (grey.size - 1)

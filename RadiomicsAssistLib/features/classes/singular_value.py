@@ -9,17 +9,21 @@ import math
 import numpy as np
 
 from RadiomicsAssistLib.images.volume import Array
-from RadiomicsAssistLib.jit import kernel, summing_kernel
+from RadiomicsAssistLib.jit import kernel
 
 _RELATIVE_RESIDUAL = 1e-7
 
 
-@summing_kernel
+@kernel
 def largest_singular_value(matrix: Array) -> float:
     """The matrix's singular values must be at most 1."""
     size = len(matrix)
     basis = np.empty((size + 1, size))
-    diagonal, beside = np.empty(size), np.empty(size)
+    diagonal, beside, products = np.empty(size), np.empty(size), np.empty(size)
+    transposed = np.empty((size, size))
+    for i in range(size):
+        for j in range(size):
+            transposed[j, i] = matrix[i, j]
     # Any fixed start serves that no structure of the matrix can be at right angles to.
     norm = 0.0
     for j in range(size):
@@ -30,10 +34,14 @@ def largest_singular_value(matrix: Array) -> float:
         for j in range(size):
             basis[k, j] /= norm
             basis[k + 1, j] = 0
+        # Both products add up whole rows, which vectorises without reordering any sum.
+        products[:] = 0
+        for j in range(size):
+            weight = basis[k, j]
+            for i in range(size):
+                products[i] += weight * transposed[j, i]
         for i in range(size):
-            product = 0.0
-            for j in range(size):
-                product += matrix[i, j] * basis[k, j]
+            product = products[i]
             for j in range(size):
                 basis[k + 1, j] += product * matrix[i, j]
         for earlier in range(k, -1, -1):

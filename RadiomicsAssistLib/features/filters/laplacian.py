@@ -11,7 +11,7 @@ import numpy as np
 from RadiomicsAssistLib.features.lattice import Lattice
 from RadiomicsAssistLib.features.settings import Settings
 from RadiomicsAssistLib.images.volume import Array, Volume
-from RadiomicsAssistLib.jit import summing_kernel, unsigned
+from RadiomicsAssistLib.jit import fusing_kernel, unsigned
 
 # The waves that ITK uses: the real part of amplitude * exp(rate * distance / sigma).
 _RATES = np.array([-1.3932 + 0.6681j, -1.3732 + 2.0787j])
@@ -64,7 +64,7 @@ def _filtered(data: Array, axis: int, kept: slice, poles: Array, amplitudes: Arr
     return np.moveaxis(filtered.reshape(-1, *lines.shape[1:]), 0, axis)
 
 
-@summing_kernel
+@fusing_kernel
 def _recurse(lines: Array, first: int, poles: Array, amplitudes: Array, offset_share: float, filtered: Array) -> None:
     """The ends of a line continue for ever. Taking off its first value makes a flat line's curvature exactly 0."""
     length, width = lines.shape

@@ -8,7 +8,7 @@ from RadiomicsAssistLib.features.lattice import Lattice
 from RadiomicsAssistLib.images.b_spline import REACH
 from RadiomicsAssistLib.images.taps import cubic_taps, mirrored
 from RadiomicsAssistLib.images.volume import Array, Volume
-from RadiomicsAssistLib.jit import kernel, summing_kernel, unsigned
+from RadiomicsAssistLib.jit import fusing_kernel, kernel, unsigned
 
 
 class SphereSampler:
@@ -61,7 +61,7 @@ class SphereSampler:
         return np.asarray(map_coordinates(self._whole_spline, points, self._image.voxels.dtype, prefilter=False))
 
 
-@summing_kernel
+@fusing_kernel
 def _sample(
     spline: Array,
     spans: Array,
