@@ -28,8 +28,7 @@ class Lattice:
     @cached_property
     def positions(self) -> Array:
         """Where the ROI's voxels are, ascending."""
-        strides = self.shape[1] * self.shape[2], self.shape[2], 1
-        return _expand(self.spans, (self.spans[:, :3] + self.padding) @ strides)
+        return _expand(self.spans, self.steps(self.spans[:, :3] + self.padding))
 
     def gather(self, image: Volume) -> Array:
         """The image's values in the ROI, in the order of `positions`."""
@@ -45,7 +44,7 @@ class Lattice:
         return _directions(reach, frozenset(distances))
 
     def steps(self, directions: Array) -> Array:
-        """Directions as distances in the lattice; all are positive."""
+        """Forward offsets as distances in the lattice; none is negative."""
         return np.asarray(directions @ (self.shape[1] * self.shape[2], self.shape[2], 1))
 
     def lengths(self, directions: Array, settings: Settings) -> Array | None:

@@ -80,9 +80,7 @@ def prepare(image: Volume, given_roi: Volume | None, recipe: Recipe, *, surround
 
 
 def _resample_on_roi(image: Volume, roi: Volume, settings: Settings, padding: int) -> tuple[Volume, Volume]:
-    inside = np.zeros(image.voxels.shape, bool)
-    inside[roi.box.slices(image.start)] = roi.voxels
-    roi = in_standard_frame(Volume(inside, image.grid)).trimmed()
+    roi = in_standard_frame(Volume(roi.padded_to(image.box, bool), image.grid)).trimmed()
     # Floating point, so that the type a file stores its voxels in does not round the interpolation.
     image = in_standard_frame(Volume(image.voxels.astype(np.float64), image.grid))
     if settings.resampled_spacing is None:

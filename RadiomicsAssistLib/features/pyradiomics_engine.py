@@ -44,8 +44,7 @@ def extract_with_pyradiomics(image: Volume, roi: Volume | None, recipe: Recipe) 
         )
         if settings.resampled_spacing is None or prepared.alignment.fraction_outside:
             roi = prepared.alignment.roi
-    mask = np.zeros(roi.grid.shape, np.uint8)
-    mask[roi.box.slices()] = roi.voxels
+    mask = roi.padded_to(roi.grid.box, np.uint8)
     params = recipe.params.model_dump(mode="json", exclude_unset=True)
     extractor = radiomics.featureextractor.RadiomicsFeatureExtractor(**params.get("setting", {}) | overrides)
     extractor.enabledImagetypes = {name: params.get("imageType", {}).get(name) or {} for name in plan.types}

@@ -47,8 +47,7 @@ def extract_maps(image: Volume, roi: Volume | None, recipe: Recipe) -> VoxelMaps
     plan.shape = {}
     box = roi.box.grown(options.kernelRadius).within(prepared.image.box)
     require_memory(8 * np.prod(box.shape, dtype=float) * len(plan.features), "The set of maps")
-    inside = np.zeros(box.shape, bool)
-    inside[roi.box.slices(box.start)] = roi.voxels
+    inside = roi.padded_to(box, bool)
     region = roi if options.maskedKernel else Volume(np.ones(box.shape, bool), roi.grid, box.start)
     images = FilteredImages(prepared.image, region, plan, padding=options.kernelRadius)
     centres = images.lattice.positions if options.maskedKernel else images.lattice.positions[inside.ravel()]

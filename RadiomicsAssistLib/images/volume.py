@@ -12,7 +12,7 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 Array = NDArray[Any]
 
@@ -118,6 +118,12 @@ class Volume:
             return self
         box = box.within(self.box)
         return Volume(self.voxels[box.slices(self.start)], self.grid, box.start, self.source)
+
+    def padded_to(self, box: Box, voxel_type: DTypeLike) -> Array:
+        """The voxels of a box that contains this one, with zeros around these."""
+        voxels = np.zeros(box.shape, voxel_type)
+        voxels[self.box.slices(box.start)] = self.voxels
+        return voxels
 
     def detached(self) -> Volume:
         """The same voxels at the same points, as a whole image of their own."""

@@ -225,12 +225,19 @@ def _tallied(tally: Array, matrix: Array, cells: Array, grey: Array, symmetric: 
 
 
 @kernel
-def _add_sum_features(features: Array, tallied: Array, total: float) -> None:
-    sums, counts = tallied[0], tallied[1]
-    mean, variance = _spread(counts, sums)
+def _add_mean_entropy_variance(features: Array, values: Array, counts: Array, total: float) -> float:
+    """Adds to the first three features, and returns the mean."""
+    mean, variance = _spread(counts, values)
     features[0] += mean
     features[1] += entropy(counts, total)
     features[2] += variance
+    return mean
+
+
+@kernel
+def _add_sum_features(features: Array, tallied: Array, total: float) -> None:
+    sums, counts = tallied[0], tallied[1]
+    mean = _add_mean_entropy_variance(features, sums, counts, total)
     for number, count in enumerate(counts):
         features[3] += count / total * (sums[number] - mean) ** 3
         features[4] += count / total * (sums[number] - mean) ** 4
@@ -239,10 +246,7 @@ def _add_sum_features(features: Array, tallied: Array, total: float) -> None:
 @kernel
 def _add_difference_features(features: Array, tallied: Array, total: float, highest: int) -> None:
     differences, counts = tallied[0], tallied[1]
-    mean, variance = _spread(counts, differences)
-    features[0] += mean
-    features[1] += entropy(counts, total)
-    features[2] += variance
+    _add_mean_entropy_variance(features, differences, counts, total)
     for number, difference in enumerate(differences):
         p = counts[number] / total
         features[3] += p / (1 + difference)

@@ -1,7 +1,7 @@
 """The largest singular value of a square matrix, by Lanczos' method.
 
-The GLCM's MCC needs just this one. A full decomposition costs several times as much for 30 grey levels and fifty times
-as much for 1,000, and numba cannot call one without importing SciPy.
+The GLCM's MCC needs just this one. A full decomposition does far more work, and numba cannot call one without importing
+SciPy.
 """
 
 import math
@@ -16,7 +16,6 @@ _RELATIVE_RESIDUAL = 1e-7
 
 @kernel
 def largest_singular_value(matrix: Array) -> float:
-    """The matrix's singular values must be at most 1."""
     size = len(matrix)
     basis = np.empty((size + 1, size))
     diagonal, beside, products = np.empty(size), np.empty(size), np.empty(size)

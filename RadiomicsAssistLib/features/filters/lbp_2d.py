@@ -10,7 +10,7 @@ from RadiomicsAssistLib.images.volume import Array, Volume
 from RadiomicsAssistLib.jit import kernel, unsigned
 
 _METHODS = ("default", "ror", "uniform", "var")
-_DEFAULT, _SMALLEST_ROTATION, _UNIFORM, _VARIANCE = range(4)
+_SMALLEST_ROTATION, _UNIFORM, _VARIANCE = range(1, len(_METHODS))
 
 
 def lbp_2d(image: Volume, lattice: Lattice, settings: Settings) -> Array:
@@ -19,8 +19,7 @@ def lbp_2d(image: Volume, lattice: Lattice, settings: Settings) -> Array:
     order = [normal if axis == 0 else 0 if axis == normal else axis for axis in range(3)]
     margin = np.where(np.arange(3) == normal, 0, math.ceil(settings.lbp2DRadius) + 1)
     box = lattice.roi.box.grown(margin)
-    crop, surroundings = image.cropped(box), np.zeros(box.shape)
-    surroundings[crop.box.slices(box.start)] = crop.voxels
+    surroundings = image.cropped(box).padded_to(box, np.float64)
 
     angles = 2 * np.pi * np.arange(settings.lbp2DSamples, dtype=float) / settings.lbp2DSamples
     circle = np.round([-settings.lbp2DRadius * np.sin(angles), settings.lbp2DRadius * np.cos(angles)], 5)
