@@ -1,22 +1,16 @@
-import csv
+"""What an analysis shows, and when it goes stale or is refused."""
+
 import os
 import shutil
-import signal
-import sys
 from pathlib import Path
 
 import numpy as np
 import qt
 import slicer
-import vtk
 
-from driver import Skipped, add_segmentation, add_transform, add_volume, settle, wait_until, worker_ids
-from RadiomicsAssistLib.images.volume import Volume
-from RadiomicsAssistLib.models.archive import bundled_models
+from driver import Skipped, add_transform, add_volume, settle
+from expectations import LARGE_CENTRE, MODEL, SMALL_CENTRE, assert_refused, assert_stale
 from RadiomicsAssistLib.reports.colors import probability_color
-
-LARGE_CENTRE, SMALL_CENTRE = (60, 8, 0.75), (-62, -20, 0.75)
-MODEL = bundled_models()["lung-nodule-ct"]
 
 
 def data(*parts):
@@ -24,27 +18,6 @@ def data(*parts):
     if not path.exists():
         raise Skipped(f"{parts[0]} is absent: set RADIOMICS_ASSIST_DATA to the folder that holds it")
     return path
-
-
-def assert_stale(driver, segment_id, cause):
-    # Before any event has been processed: "the moment it changes".
-    assert driver.analysis(segment_id).state.name == "STALE"
-    assert cause in driver.analysis(segment_id).message
-    assert len(driver.outline_colors()) == sum(
-        a.state.name == "CURRENT" for a in driver.logic.analyses.by_segment.values()
-    )
-
-
-def assert_refused(driver, segment_id, cause):
-    analysis = driver.analyze(segment_id)
-    assert analysis.prediction is None
-    assert cause in driver.ui.statusLabel.text, driver.ui.statusLabel.text
-    assert cause in driver.viewer.waterfall.notice
-    assert (driver.viewer.waterfall.prediction, driver.labels(), driver.table()[-1][1:]) == (
-        None,
-        [],
-        ["", "no result"],
-    )
 
 
 def check_real_nodules_get_the_command_lines_probability_and_contributions(driver):
@@ -211,89 +184,6 @@ def check_an_answer_that_arrives_after_an_edit_is_never_shown(driver):
     assert not any("%" in label for label in driver.labels())
 
 
-def check_a_transform_shared_by_image_and_outline_changes_nothing(driver):
-    driver.load_phantom()
-    expected = driver.probability(driver.large)
-    transform = add_transform(degrees=25, shift=(40, -30, 70))
-    for node in (driver.image, driver.segmentation):
-        node.SetAndObserveTransformNodeID(transform.GetID())
-    assert driver.analysis(driver.large).state.name == "CURRENT"
-    assert driver.probability(driver.large) == expected
-    moved = transform.GetTransformToParent().TransformPoint(LARGE_CENTRE)
-    assert abs(slicer.app.layoutManager().sliceWidget("Red").mrmlSliceNode().GetSliceOffset() - moved[2]) < 5
-    assert len(driver.labels()) == 1
-    driver.image.HardenTransform()
-    assert driver.probability(driver.large) == expected
-
-
-def check_a_transform_on_the_outline_alone_moves_it_over_the_image(driver):
-    driver.load_phantom()
-    image, labels = driver.phantom
-    unmoved = driver.probability(driver.large)
-    driver.segmentation.SetAndObserveTransformNodeID(add_transform(shift=(-4.5, 0, 3)).GetID())
-    assert_stale(driver, driver.large, "outline")
-    transformed = driver.probability(driver.large)
-    driver.choose(
-        driver.image, add_segmentation(Volume(np.roll(labels.voxels, (2, 5), (0, 2)), image.grid), driver.image)
-    )
-    assert driver.probability(driver.segmentation.GetSegmentation().GetNthSegmentID(0)) == transformed != unmoved
-
-
-def check_rotated_and_warped_outlines_land_where_slicer_puts_them(driver):
-    driver.load_phantom()
-    corners = [(x, y, z) for x in (-150, 150) for y in (-150, 150) for z in (-90, 90)]
-    source, target = vtk.vtkPoints(), vtk.vtkPoints()
-    for point, moved in [*zip(corners, corners, strict=True), (LARGE_CENTRE, (64.2, 5.1, 3))]:
-        source.InsertNextPoint(point)
-        target.InsertNextPoint(moved)
-    spline = vtk.vtkThinPlateSplineTransform()
-    spline.SetBasisToR()
-    spline.SetSourceLandmarks(source)
-    spline.SetTargetLandmarks(target)
-    warp = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLTransformNode")
-    warp.SetAndObserveTransformToParent(spline)
-    for transform in (add_transform(degrees=4, shift=(0.2, 0.3, 0.4)), warp):
-        driver.segmentation.SetAndObserveTransformNodeID(transform.GetID())
-        mean = {c.feature: c.value for c in driver.analyze(driver.large).prediction.contributions}
-        voxels = slicer.util.arrayFromSegmentBinaryLabelmap(driver.segmentation, driver.large, driver.image)
-        transformed, plain = driver.segmentation, add_segmentation(Volume(voxels, driver.phantom[0].grid), driver.image)
-        driver.choose(driver.image, plain)
-        expected = driver.analyze(plain.GetSegmentation().GetNthSegmentID(0)).prediction
-        for name in ("original_firstorder_Mean", "original_shape_MeshVolume"):
-            value = next(c.value for c in expected.contributions if c.feature == name)
-            assert abs(mean[name] / value - 1) < 0.005, (name, mean[name], value)
-        driver.choose(driver.image, transformed)
-
-
-def check_overlapping_segments_each_keep_their_voxels(driver):
-    driver.load_phantom()
-    alone = driver.probability(driver.large)
-    driver.press(driver.ui.newLesionButton)
-    driver.paint(np.add(LARGE_CENTRE, (5, 0, 0)), diameter=14)
-    overlapping = driver.editor.currentSegmentID()
-    assert driver.segmentation.GetSegmentation().GetNumberOfLayers() == 2
-    assert driver.analysis(driver.large).state.name == "CURRENT"
-    assert driver.probability(driver.large) == alone
-    image, mask = driver.scratch / "image.nrrd", driver.scratch / "overlap.seg.nrrd"
-    assert slicer.util.exportNode(driver.image, str(image))
-    assert slicer.util.exportNode(driver.segmentation, str(mask))
-    expected = driver.command_line("predict", "--model", MODEL, "--image", image, "--mask", mask, "--roi", "Lesion 3")
-    assert driver.probability(overlapping) == expected["probabilities"]["malignant"] != alone
-
-
-def check_an_imported_surface_is_analysed(driver):
-    driver.load_phantom()
-    sphere = vtk.vtkSphereSource(center=LARGE_CENTRE, radius=9, theta_resolution=40, phi_resolution=40)
-    sphere.Update()
-    node = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLSegmentationNode")
-    node.CreateDefaultDisplayNodes()
-    node.SetSourceRepresentationToClosedSurface()
-    segment_id = node.AddSegmentFromClosedSurfaceRepresentation(sphere.GetOutput(), "Surface")
-    driver.choose(driver.image, node)
-    values = {c.feature: c.value for c in driver.analyze(segment_id).prediction.contributions}
-    assert abs(values["original_shape_MeshVolume"] / (4 / 3 * np.pi * 9**3) - 1) < 0.05
-
-
 def check_an_empty_or_one_voxel_outline_gets_a_message_and_no_number(driver):
     driver.load_phantom()
     driver.press(driver.ui.newLesionButton)
@@ -324,157 +214,3 @@ def check_a_damaged_model_gets_a_message_and_no_number(driver):
     (path := driver.scratch / "cut.ramodel").write_bytes(MODEL.read_bytes()[:9000])
     driver.panel.models.add(path)
     assert_refused(driver, driver.large, "cut.ramodel is damaged")
-
-
-def check_cancel_stops_at_once_and_the_next_analysis_works(driver):
-    driver.load_phantom()
-    driver.analyze(driver.small)
-    workers = worker_ids()
-    for pid in workers:
-        os.kill(pid, signal.SIGSTOP)
-    driver.editor.setCurrentSegmentID(driver.large)
-    driver.press(driver.ui.analyzeButton)
-    settle()
-    assert driver.ui.progressBar.visible
-    driver.press(driver.ui.cancelButton)
-    assert driver.analysis(driver.large).message == "Cancelled."
-    wait_until(lambda: not set(workers) & set(worker_ids()), seconds=5)
-    assert driver.probability(driver.large) > 0.5
-    assert not driver.ui.progressBar.visible
-
-
-def check_a_dead_worker_is_reported_and_the_next_analysis_works(driver):
-    driver.load_phantom()
-    expected = driver.probability(driver.large)
-    os.kill(worker_ids()[-1], signal.SIGKILL)
-    wait_until(lambda: "stopped unexpectedly" in driver.ui.statusLabel.text, seconds=10)
-    assert driver.probability(driver.large) == expected
-    assert driver.ui.statusLabel.text == ""
-
-
-def check_leaving_the_module_cleans_up_and_returning_rechecks(driver):
-    slicer.util.selectModule("Data")
-    slicer.app.layoutManager().setLayout(slicer.vtkMRMLLayoutNode.SlicerLayoutOneUpRedSliceView)
-    slicer.util.selectModule("RadiomicsAssist")
-    driver.load_phantom()
-    driver.analyze(driver.large)
-    driver.editor.setActiveEffectByName("Paint")
-    slicer.util.selectModule("Data")
-    assert (driver.labels(), driver.editor.activeEffect()) == ([], None)
-    assert driver.outline_colors() == []
-    assert slicer.app.layoutManager().layout == slicer.vtkMRMLLayoutNode.SlicerLayoutOneUpRedSliceView
-    slicer.util.selectModule("RadiomicsAssist")
-    assert "%" in driver.labels()[0]
-    slicer.util.selectModule("Data")
-    slicer.util.arrayFromVolumeModified(driver.image)
-    slicer.util.selectModule("RadiomicsAssist")
-    assert_stale(driver, driver.large, "image")
-
-
-def check_closing_the_scene_forgets_results_and_open_requests(driver):
-    driver.load_phantom()
-    driver.analyze(driver.small)
-    driver.editor.setCurrentSegmentID(driver.large)
-    driver.press(driver.ui.analyzeButton)
-    slicer.mrmlScene.Clear()
-    # The new nodes get the old ones' IDs.
-    driver.load_phantom()
-    driver.logic.call("warm_up")
-    assert (driver.logic.analyses.by_segment, driver.labels(), driver.table()) == ({}, [], [])
-    assert driver.viewer.waterfall.prediction is None
-    assert driver.viewer.waterfall.visible
-    assert driver.probability(driver.large) > 0.5
-
-
-def check_deleting_a_segment_or_the_image_removes_its_number(driver):
-    driver.load_phantom()
-    driver.analyze(driver.small)
-    driver.analyze(driver.large)
-    driver.segmentation.RemoveSegment(driver.small)
-    assert len(driver.labels()) == len(driver.table()) == 1
-    slicer.mrmlScene.RemoveNode(driver.image)
-    assert not any("%" in label for label in driver.labels())
-    slicer.mrmlScene.RemoveNode(driver.segmentation)
-    assert (driver.labels(), driver.table()) == ([], [])
-
-
-def check_a_saved_scene_opens_with_the_users_own_colours_and_working_views(driver):
-    driver.load_phantom()
-    color = tuple(driver.segmentation.GetDisplayNode().GetSegmentColor(driver.large))
-    expected, path = driver.probability(driver.large), driver.scratch / "scene.mrb"
-    assert slicer.util.saveScene(str(path))
-    assert driver.table()[0][1] == f"{expected:.1%}"
-    slicer.util.selectModule("Data")
-    slicer.util.loadScene(str(path), {"clear": True})
-    settle()
-    driver.segmentation = slicer.util.getNodesByClass("vtkMRMLSegmentationNode")[0]
-    assert np.allclose(list(driver.segmentation.GetDisplayNode().GetSegmentColor(driver.large)), color, atol=1e-5)
-    assert slicer.app.layoutManager().sliceWidget("Red").visible
-    assert not driver.viewer.waterfall.visible
-    slicer.util.selectModule("RadiomicsAssist")
-    assert driver.probability(driver.large) == expected
-    slicer.util.loadScene(str(path), {"clear": True})
-    driver.segmentation = slicer.util.getNodesByClass("vtkMRMLSegmentationNode")[0]
-    assert driver.probability(driver.large) == expected
-
-
-def check_the_engines_packages_are_never_imported_into_slicer(driver):
-    driver.load_phantom()
-    driver.probability(driver.large)
-    assert not {"numba", "onnxruntime", "pydantic", "nibabel", "matplotlib"} & set(sys.modules)
-
-
-def extract_in_panel(driver):
-    driver.ui.featuresBox.collapsed = False
-    driver.press(driver.ui.extractButton)
-    wait_until(lambda: not driver.logic.is_busy)
-    return driver.logic.feature_table
-
-
-def check_extracted_features_fill_a_table_and_export_as_the_command_line_gives_them(driver):
-    driver.load_phantom()
-    driver.segmentation.GetSegmentation().GetSegment(driver.small).SetName("=Small, é")
-    image, mask = driver.scratch / "image.nrrd", driver.scratch / "lesions.seg.nrrd"
-    assert slicer.util.exportNode(driver.image, str(image))
-    assert slicer.util.exportNode(driver.segmentation, str(mask))
-    # The first is sent a crop, and the second needs the whole image.
-    for preset in ("ct", "mr"):
-        driver.ui.paramsSelector.setCurrentIndex(driver.ui.paramsSelector.findData(preset))
-        table = extract_in_panel(driver)
-        assert (table.GetNumberOfRows(), table.GetNumberOfColumns()) == (14 + 12 * 93, 3), driver.ui.featuresLabel.text
-        assert driver.ui.featureTable.visible
-        assert driver.ui.exportButton.enabled
-        driver.panel.features.export(driver.scratch / "features.csv")
-        with (driver.scratch / "features.csv").open(encoding="utf-8") as file:
-            large, small = csv.DictReader(file)
-        assert (large.pop("segment"), small["segment"]) == ("Lesion 1", "'=Small, é")
-        expected = driver.command_line(
-            "extract", "--image", image, "--mask", mask, "--roi", "Lesion 1", "--params", preset
-        )
-        assert list(large) == list(expected["features"])
-        assert np.allclose(list(map(float, large.values())), list(expected["features"].values()), rtol=1e-9)
-
-
-def check_only_ticked_segments_are_extracted_and_a_refused_one_is_named(driver):
-    driver.load_phantom()
-    driver.press(driver.ui.newLesionButton)
-    settle()
-    driver.ui.segmentList.item(0).setCheckState(qt.Qt.Unchecked)
-    driver.ui.paramsSelector.setCurrentIndex(driver.ui.paramsSelector.findData(""))
-    table = extract_in_panel(driver)
-    assert (table.GetNumberOfRows(), table.GetNumberOfColumns(), table.GetColumnName(1)) == (107, 2, "Lesion 2")
-    assert "Lesion 3: The ROI is empty" in driver.ui.featuresLabel.text
-
-
-def check_a_faulty_parameter_file_a_cancel_or_a_closed_scene_leaves_no_table(driver):
-    driver.load_phantom()
-    (path := driver.scratch / "faulty.yaml").write_text("setting: {binWdth: 5}")
-    driver.panel.features.add_params(path)
-    assert extract_in_panel(driver) is None
-    assert "binWdth: unknown key" in driver.ui.featuresLabel.text
-    driver.ui.paramsSelector.setCurrentIndex(0)
-    for interrupt in (driver.logic.cancel, slicer.mrmlScene.Clear):
-        driver.press(driver.ui.extractButton)
-        interrupt()
-        driver.logic.call("warm_up")
-        assert not slicer.util.getNodesByClass("vtkMRMLTableNode")
