@@ -10,6 +10,8 @@ from RadiomicsAssistLib.errors import Refusal
 if TYPE_CHECKING:
     import SimpleITK as sitk
 
+    from RadiomicsAssistLib.cases.case import Case
+    from RadiomicsAssistLib.cases.intake import Intake
     from RadiomicsAssistLib.features.parameter_files import ParamsSource
     from RadiomicsAssistLib.images.reading import ImageSource
 
@@ -18,31 +20,62 @@ __all__ = ["Refusal", "extract_feature_maps", "extract_features"]
 
 
 def extract_features(
-    image: ImageSource, mask: ImageSource | None = None, params: ParamsSource = None
+    image: ImageSource,
+    mask: ImageSource | None = None,
+    params: ParamsSource = None,
+    *,
+    roi: str | None = None,
+    series: str | None = None,
+    unit: str | None = None,
 ) -> dict[str, float]:
     """Radiomics features of the ROI, under PyRadiomics' names and with its values.
 
     `image` and `mask` are paths or SimpleITK images; `params` is a PyRadiomics parameter file, a dict or a preset's
-    name. Without a mask, the features are those of the whole image.
+    name. Without a mask, the features are those of the whole image. `roi` chooses within the mask, `series` within a
+    DICOM folder, and `unit` declares what a file's values are in.
     Bad input raises `Refusal`. Doubts about the input are issued through the `warnings` module.
     """
-    from RadiomicsAssistLib.features.cases import extract_case
+    from RadiomicsAssistLib.cases.measurement import measure
 
-    extraction = extract_case(image, mask, params)
-    for message in extraction.warnings:
-        warnings.warn(message, stacklevel=2)
-    return extraction.features
+    measurement = measure(*_load(image, mask, params, roi, series, unit))
+    _issue(measurement.warnings)
+    return measurement.features
 
 
 def extract_feature_maps(
-    image: ImageSource, mask: ImageSource | None = None, params: ParamsSource = None
+    image: ImageSource,
+    mask: ImageSource | None = None,
+    params: ParamsSource = None,
+    *,
+    roi: str | None = None,
+    series: str | None = None,
+    unit: str | None = None,
 ) -> dict[str, sitk.Image]:
     """Voxel-wise maps of the features, as PyRadiomics gives them with `voxelBased=True`."""
-    from RadiomicsAssistLib.features.cases import read_case
-    from RadiomicsAssistLib.features.voxel_maps import extract_maps
+    from RadiomicsAssistLib.cases.maps import measure_maps
     from RadiomicsAssistLib.images.itk import to_itk
 
-    result = extract_maps(*read_case(image, mask, params, None))
-    for message in result.warnings:
-        warnings.warn(message, stacklevel=2)
+    result = measure_maps(*_load(image, mask, params, roi, series, unit))
+    _issue(result.warnings)
     return {name: to_itk(result.maps.pop(name)) for name in list(result.maps)}
+
+
+def _load(
+    image: ImageSource,
+    mask: ImageSource | None,
+    params: ParamsSource,
+    roi: str | None,
+    series: str | None,
+    unit: str | None,
+) -> tuple[Case, Intake]:
+    from RadiomicsAssistLib.cases.case import CaseFiles, ImageFiles
+    from RadiomicsAssistLib.cases.intake import IMAGE, Intake
+    from RadiomicsAssistLib.cases.loading import load_case
+
+    intake = Intake.of_params(params)
+    return load_case(CaseFiles({IMAGE: ImageFiles(image, series, unit)}, mask, roi), intake), intake
+
+
+def _issue(messages: list[str]) -> None:
+    for message in messages:
+        warnings.warn(message, stacklevel=3)

@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+from RadiomicsAssistLib.cases.case import Case
+from RadiomicsAssistLib.cases.intake import IMAGE
+from RadiomicsAssistLib.images.scan import Scan
 from RadiomicsAssistLib.images.itk import write_volume
 from RadiomicsAssistLib.images.phantom import LARGE_NODULE, chest_phantom
 from RadiomicsAssistLib.models.model import load_model
@@ -18,7 +21,7 @@ def run_demo(folder: Path) -> tuple[Prediction, Path]:
     for name, volume in (("phantom.nrrd", image), ("phantom-label.nrrd", labels)):
         write_volume(volume, folder / name)
     roi = labels.where(LARGE_NODULE)
-    prediction = predict(load_model("lung-nodule-ct"), image, roi)
+    prediction = predict(load_model("lung-nodule-ct"), Case({IMAGE: Scan(image)}, {IMAGE: roi}))
     picture = folder / "phantom-result.png"
     save_case_figure(picture, image, roi, prediction, CAPTION)
     return prediction, picture

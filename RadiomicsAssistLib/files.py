@@ -1,12 +1,19 @@
-"""Writing output so that a failure never damages what was there."""
+"""Listing files, and writing output so that a failure never damages what was there."""
 
 import errno
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from RadiomicsAssistLib.errors import Refusal
+
+
+def files_in(path: Path) -> list[Path]:
+    """The files of a folder at any depth, in order; or just the file."""
+    if not path.is_dir():
+        return [path]
+    return sorted(Path(folder, name) for folder, _, names in os.walk(path, followlinks=True) for name in names)
 
 
 @contextmanager
@@ -35,7 +42,9 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
 
 
-def check_writable(path: Path) -> None:
-    """Refuses now what `replacing` would refuse after the work."""
+def check_output(path: Path, inputs: Iterable[Path]) -> None:
+    """Refuses to overwrite an input, and refuses now what `replacing` would refuse after the work."""
+    if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
+        raise Refusal(f"The output {path} is one of the inputs. Choose another name for it.")
     with _scratch_for(path):
         pass

@@ -1,10 +1,8 @@
 """Refusing work that would not fit in memory, before it starts."""
 
-from RadiomicsAssistLib.errors import Refusal
+from RadiomicsAssistLib.errors import MEMORY_REMEDY, Refusal
 
 _ALWAYS_FITS = 2**28
-_REMEDY = "Resample to a coarser spacing, use a smaller ROI, or ask for less."
-OUT_OF_MEMORY = f"The computation ran out of memory. {_REMEDY}"
 
 
 def require_memory(size: float, purpose: str) -> None:
@@ -13,5 +11,6 @@ def require_memory(size: float, purpose: str) -> None:
 
         if size > (free := psutil.virtual_memory().available):
             raise Refusal(
-                f"{purpose} needs about {size / 1e9:,.1f} GB of memory, and {free / 1e9:.1f} GB is free. {_REMEDY}"
+                f"{purpose} needs about {size / 1e9:,.1f} GB of memory, and {free / 1e9:.1f} GB is free. "
+                + MEMORY_REMEDY
             )

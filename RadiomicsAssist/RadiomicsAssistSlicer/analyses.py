@@ -5,33 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from enum import Enum, auto
-from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any
 
 from RadiomicsAssistLib.errors import Refusal
-from RadiomicsAssistLib.images.volume import Volume
 from RadiomicsAssistLib.models.result import Prediction
 from RadiomicsAssistSlicer.engine.client import Listener
 from RadiomicsAssistSlicer.engine.engine import Engine
-
-
-class SegmentKey(NamedTuple):
-    segmentation_id: str
-    segment_id: str
-
-
-class Scene(Protocol):
-    """Each method raises `Refusal` if what it is asked about is gone or unusable."""
-
-    def image_state(self, image_id: str) -> Hashable:
-        """Changes whenever the image's voxels or geometry do."""
-
-    def image_spacing(self, image_id: str) -> tuple[float, ...]: ...
-
-    def roi(self, key: SegmentKey, image_id: str) -> Volume:
-        """The segment's voxels, placed in the image's own coordinates."""
-
-    def image_around(self, image_id: str, roi: Volume, margin: int | None) -> Volume: ...
+from RadiomicsAssistSlicer.selection import Inputs, Scene, SegmentKey, Selection, gather
 
 
 class State(Enum):
@@ -39,21 +19,6 @@ class State(Enum):
     CURRENT = auto()
     STALE = auto()
     FAILED = auto()
-
-
-@dataclass(frozen=True)
-class Inputs:
-    model: tuple[Path, int]  # The file and its time of change.
-    image: tuple[str, Hashable]
-    roi: Volume
-
-    def change_from(self, earlier: Inputs) -> str:
-        """What differs, or nothing."""
-        if self.model != earlier.model:
-            return "The model has changed."
-        if self.image != earlier.image:
-            return "The image has changed."
-        return "" if self.roi.equals(earlier.roi) else "The outline has changed."
 
 
 @dataclass(eq=False)
@@ -68,23 +33,22 @@ class Analysis:
 class Analyses:
     def __init__(self, engine: Engine, scene: Scene, on_change: Callable[[], None]) -> None:
         self._engine, self._scene, self._on_change = engine, scene, on_change
-        self._margins: dict[Hashable, int | None] = {}
-        self._model: Path | None = None
-        self._image_id: str | None = None
+        self._margins: dict[Hashable, dict[str, int | None]] = {}
+        self.selection = Selection()
         self.by_segment: dict[SegmentKey, Analysis] = {}
 
     @property
     def is_running(self) -> bool:
         return any(analysis.state is State.RUNNING for analysis in self.by_segment.values())
 
-    def select(self, model: Path | None, image_id: str | None) -> None:
-        self._model, self._image_id = model, image_id
+    def select(self, selection: Selection) -> None:
+        self.selection = selection
         self.recheck()
 
     def analyze(self, key: SegmentKey) -> None:
         analysis = self.by_segment[key] = Analysis(State.RUNNING, "Waiting for the engine")
         try:
-            inputs = analysis.inputs = self._inputs(key)
+            inputs = analysis.inputs = gather(self.selection, key, self._scene)
         except Refusal as refusal:
             return self._settle(analysis, State.FAILED, str(refusal))
 
@@ -103,19 +67,23 @@ class Analyses:
             listener = Listener(on_result, update(State.FAILED), update(State.RUNNING))
             self._engine.request(operation, {"model": str(inputs.model[0]), **arguments}, listener)
 
-        def send(margin: int | None) -> None:
-            self._margins[inputs.model, spacing] = margin
-            ask("predict", receive, image=self._scene.image_around(inputs.image[0], inputs.roi, margin), roi=inputs.roi)
+        def send(margins: dict[str, int | None]) -> None:
+            self._margins[geometry] = margins
+            images = {
+                name: self._scene.image_around(image_id, inputs.rois.get(name), margins[name])
+                for name, (image_id, _) in inputs.images.items()
+            }
+            ask("predict", receive, images=images, rois=inputs.rois, carried=inputs.carried, clinical=inputs.clinical)
 
         def receive(result: dict[str, Any]) -> None:
             analysis.prediction = Prediction.from_json(result)
             self._settle(analysis, State.CURRENT)
 
-        spacing = self._scene.image_spacing(inputs.image[0])
-        if (inputs.model, spacing) in self._margins:
-            send(self._margins[inputs.model, spacing])
+        spacings = {name: self._scene.image_spacing(image_id) for name, (image_id, _) in inputs.images.items()}
+        if (geometry := (inputs.model, *spacings.items())) in self._margins:
+            send(self._margins[geometry])
         else:
-            ask("margin", send, spacing=spacing)
+            ask("margins", send, spacings=spacings)
         self._on_change()
 
     def recheck(self) -> None:
@@ -128,21 +96,11 @@ class Analyses:
         self.by_segment = {key: analysis for key, analysis in self.by_segment.items() if is_wanted(key)}
         self._on_change()
 
-    def _inputs(self, key: SegmentKey) -> Inputs:
-        if self._model is None or not self._model.is_file():
-            raise Refusal("The model file is missing. Choose a model.")
-        if self._image_id is None:
-            raise Refusal("No image is chosen. Choose one.")
-        model = self._model, self._model.stat().st_mtime_ns
-        return Inputs(
-            model, (self._image_id, self._scene.image_state(self._image_id)), self._scene.roi(key, self._image_id)
-        )
-
     def _recheck(self, key: SegmentKey, analysis: Analysis) -> None:
         if analysis.inputs is None:
             return
         try:
-            change = self._inputs(key).change_from(analysis.inputs)
+            change = gather(self.selection, key, self._scene).change_from(analysis.inputs)
         except Refusal as refusal:
             change = str(refusal)
         if change:

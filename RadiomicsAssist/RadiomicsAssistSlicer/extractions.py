@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from RadiomicsAssistLib.errors import Refusal
-from RadiomicsAssistSlicer.analyses import Scene, SegmentKey
 from RadiomicsAssistSlicer.engine.client import CANCELLED, WORKER_DIED, Listener
 from RadiomicsAssistSlicer.engine.engine import Engine
+from RadiomicsAssistSlicer.selection import Scene, SegmentKey
 
 
 class ExtractionRun:
@@ -38,7 +38,8 @@ class ExtractionRun:
         except Refusal as refusal:
             self.abandon(str(refusal))
         else:
-            self._ask("margin", self._next, self.abandon, spacing=scene.image_spacing(image_id))
+            spacings = {"image": scene.image_spacing(image_id)}
+            self._ask("margins", lambda margins: self._next(margins["image"]), self.abandon, spacings=spacings)
 
     def abandon(self, reason: str) -> None:
         self.is_running, self.results, self.messages = False, [], [reason]

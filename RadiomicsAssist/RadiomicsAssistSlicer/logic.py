@@ -12,14 +12,17 @@ from slicer.util import VTKObservationMixin
 
 from RadiomicsAssistLib.cohorts.summary import RunSummary
 from RadiomicsAssistLib.errors import Refusal
-from RadiomicsAssistSlicer.analyses import Analyses, SegmentKey
+from RadiomicsAssistSlicer.analyses import Analyses
+from RadiomicsAssistSlicer.selection import WHOLE_CASE, SegmentKey, Selection
+from RadiomicsAssistSlicer.jobs import Jobs
+from RadiomicsAssistSlicer.preparation import Preparation
 from RadiomicsAssistSlicer.engine.client import Listener
 from RadiomicsAssistSlicer.engine.engine import Engine
 from RadiomicsAssistSlicer.engine.environment import Environment
 from RadiomicsAssistSlicer.engine.qt_process import QtProcess
 from RadiomicsAssistSlicer.extractions import ExtractionRun
 from RadiomicsAssistSlicer.scene.feature_table import add_feature_table
-from RadiomicsAssistSlicer.scene.voxels import SceneVoxels, segment_of
+from RadiomicsAssistSlicer.scene.voxels import SceneVoxels, segment_name, segment_of
 from RadiomicsAssistSlicer.scene.watcher import NodeWatcher
 
 
@@ -40,27 +43,22 @@ class RadiomicsAssistLogic(VTKObservationMixin):
         self.engine = Engine(_environment(), QtProcess, self._notify)
         self.analyses = Analyses(self.engine, self.scene, self._notify)
         self._watcher = NodeWatcher(self._scene_changed)
-        self._image_id: str | None = None
+        self.jobs = Jobs(self.engine, self._notify)
+        self.preparation = Preparation(self.jobs, self.scene)
         self._is_active = True
         self.extraction: ExtractionRun | None = None
         self._table: Any = None
         self.addObserver(slicer.mrmlScene, slicer.mrmlScene.StartCloseEvent, self._scene_closing)
         self.addObserver(slicer.mrmlScene, slicer.mrmlScene.NodeRemovedEvent, self._scene_changed)
 
-    def select(self, model: Path | None, image: Any) -> None:
-        """The model and the volume node that analyses use. Results of others become stale."""
-        self._image_id = image.GetID() if image else None
-        self.analyses.select(model, self._image_id)
-
-    def analyze(self, segmentation: Any, segment_id: str) -> SegmentKey:
-        """Starts an analysis and returns its key in `analyses.by_segment`."""
-        # Imported surfaces and contours have no voxels yet.
-        segmentation.CreateBinaryLabelmapRepresentation()
-        key = SegmentKey(segmentation.GetID(), segment_id)
+    def analyze(self, key: SegmentKey) -> None:
+        """Starts an analysis of what `analyses.select` was given. It appears in `analyses.by_segment`."""
+        for node_id in [key.segmentation_id] * (key != WHOLE_CASE) + list(self.analyses.selection.outlines.values()):
+            # Imported surfaces and contours have no voxels yet.
+            slicer.mrmlScene.GetNodeByID(node_id).CreateBinaryLabelmapRepresentation()
         self.analyses.analyze(key)
-        return key
 
-    def extract(self, segmentation: Any, segment_ids: list[str], params: str | None) -> None:
+    def extract(self, image: Any, segmentation: Any, segment_ids: list[str], params: str | None) -> None:
         """Starts to extract all features of these segments. They end up in `feature_table`."""
         segmentation.CreateBinaryLabelmapRepresentation()
         keys = [SegmentKey(segmentation.GetID(), segment_id) for segment_id in segment_ids]
@@ -72,7 +70,7 @@ class RadiomicsAssistLogic(VTKObservationMixin):
             self._notify()
 
         self.extraction = self._table = None
-        self.extraction = ExtractionRun(self.engine, self.scene, self._image_id or "", names, params, changed)
+        self.extraction = ExtractionRun(self.engine, self.scene, image.GetID() if image else "", names, params, changed)
         self._notify()
 
     @property
@@ -84,6 +82,7 @@ class RadiomicsAssistLogic(VTKObservationMixin):
     def is_busy(self) -> bool:
         return (
             self.analyses.is_running
+            or self.jobs.is_running
             or self.engine.is_setting_up
             or bool(self.extraction and self.extraction.is_running)
         )
@@ -133,19 +132,22 @@ class RadiomicsAssistLogic(VTKObservationMixin):
     def _scene_closing(self, *_: Any) -> None:
         if self.extraction:
             self.extraction.abandon("")
-        self._image_id = self.extraction = self._table = None
+        self.extraction = self._table = None
+        self.jobs.drop()
+        self.analyses.selection = Selection()
         self.analyses.keep_only(lambda key: False)
 
     def _scene_changed(self, *_: Any) -> None:
         if self.analyses.by_segment:
-            self.analyses.keep_only(lambda key: bool(segment_of(key)))
+            self.analyses.keep_only(lambda key: segment_name(key) is not None)
             if self._is_active:
                 self.analyses.recheck()
         self._notify()
 
     def _notify(self) -> None:
         analyzed = [key.segmentation_id for key in self.analyses.by_segment]
-        self._watcher.watch([self._image_id, *analyzed] if self._is_active and analyzed else [])
+        chosen = [*self.analyses.selection.images.values(), *self.analyses.selection.outlines.values()]
+        self._watcher.watch([*chosen, *analyzed] if self._is_active and analyzed else [])
         for listener in self.listeners:
             listener()
 

@@ -31,7 +31,14 @@ def main(argv: list[str]) -> int:
                 raise Refusal("The engine is not set up. Add --set-up to download its packages, or use the panel once.")
             logic.set_up_and_wait(printing.note)
         summary = logic.predict_cases(
-            options.model, options.cases, options.out, roi=options.roi, jobs=options.jobs, scheduler=options.scheduler
+            options.model,
+            options.cases,
+            options.out,
+            defaults=arguments.per_input_arguments(options),
+            clinical_table=options.clinical_table and str(options.clinical_table.absolute()),
+            register=options.register,
+            jobs=options.jobs,
+            scheduler=options.scheduler,
         )
         printing.print_summary(summary, options.out, as_json=options.json)
     except Refusal as refusal:

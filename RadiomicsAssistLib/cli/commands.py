@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from argparse import Namespace
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from RadiomicsAssistLib.cli import printing
+from RadiomicsAssistLib.cli.arguments import per_input_arguments
 from RadiomicsAssistLib.errors import Refusal
 
 if TYPE_CHECKING:
+    from RadiomicsAssistLib.cases.case import Case
+    from RadiomicsAssistLib.cases.intake import Intake
     from RadiomicsAssistLib.cohorts.tasks import Task
 
 
@@ -27,31 +31,31 @@ def demo(arguments: Namespace) -> None:
 
 
 def extract(arguments: Namespace) -> None:
-    from RadiomicsAssistLib.features.cases import extract_case
-    from RadiomicsAssistLib.features.parameter_files import load_params
+    from RadiomicsAssistLib.cases.measurement import measure
 
+    intake = _intake(arguments)
     if arguments.maps:
-        return _write_maps(arguments)
+        return _write_maps(intake, arguments)
     if arguments.cases:
         from RadiomicsAssistLib.cohorts.tasks import Extract
 
-        return _run_cases(Extract(load_params(arguments.params), arguments.engine), arguments)
-    extraction = extract_case(arguments.image, arguments.mask, arguments.params, arguments.roi, arguments.engine)
+        return _run_cases(Extract(intake, arguments.engine), arguments)
+    measurement = measure(_case(intake, arguments), intake, arguments.engine)
     if arguments.json:
-        return printing.print_json(extraction.as_json())
-    printing.print_warnings(extraction.warnings)
-    print(*(f"{name}\t{value}" for name, value in extraction.features.items()), sep="\n")
+        return printing.print_json(measurement.as_json())
+    printing.print_warnings(measurement.warnings)
+    print(*(f"{name}\t{value}" for name, value in measurement.features.items()), sep="\n")
 
 
 def verify(arguments: Namespace) -> None:
-    from RadiomicsAssistLib.features.parameter_files import load_params
-    from RadiomicsAssistLib.features.verification import compare_engines
+    from RadiomicsAssistLib.cases.verification import compare_engines
 
+    intake = _intake(arguments)
     if arguments.cases:
         from RadiomicsAssistLib.cohorts.tasks import Verify
 
-        return _run_cases(Verify(load_params(arguments.params)), arguments)
-    comparison = compare_engines(arguments.image, arguments.mask, arguments.params, arguments.roi)
+        return _run_cases(Verify(intake), arguments)
+    comparison = compare_engines(_case(intake, arguments), intake)
     if arguments.json:
         printing.print_json(asdict(comparison))
     else:
@@ -64,32 +68,56 @@ def verify(arguments: Namespace) -> None:
 
 
 def predict(arguments: Namespace) -> None:
-    if arguments.cases:
-        from RadiomicsAssistLib.cohorts.runs import prediction_task
-
-        return _run_cases(prediction_task(arguments.model), arguments)
-    if not arguments.mask:
-        raise Refusal("The model needs an outline. Give --mask.")
-    from RadiomicsAssistLib.images.reading import read_image
-    from RadiomicsAssistLib.images.roi import read_roi
     from RadiomicsAssistLib.models import prediction
+    from RadiomicsAssistLib.models.archive import find_model
     from RadiomicsAssistLib.models.model import load_model
 
+    if arguments.cases:
+        from RadiomicsAssistLib.cohorts.tasks import Predict
+
+        return _run_cases(Predict(find_model(arguments.model).resolve()), arguments)
     model = load_model(arguments.model)
-    result = prediction.predict(model, read_image(arguments.image), read_roi(arguments.mask, arguments.roi))
+    result = prediction.predict(model, _case(model.intake, arguments))
     if arguments.json:
         return printing.print_json(asdict(result))
     printing.print_prediction(result)
 
 
-def _write_maps(arguments: Namespace) -> None:
-    from RadiomicsAssistLib.features.cases import read_case
-    from RadiomicsAssistLib.features.voxel_maps import extract_maps
+def list_contents(arguments: Namespace) -> None:
+    from RadiomicsAssistLib.images.contents import contents_of
+
+    contents = contents_of(arguments.path)
+    if arguments.json:
+        return printing.print_json(contents)
+    for series in contents["series"]:
+        print(f"Series {series['summary']}")
+    for mask in contents["masks"]:
+        print(f"Mask {mask['path']}: {', '.join(roi['summary'] for roi in mask['rois'])}")
+
+
+def _intake(arguments: Namespace) -> Intake:
+    from RadiomicsAssistLib.cases.intake import Intake, load_protocol
+
+    return load_protocol(arguments.protocol) if arguments.protocol else Intake.of_params(arguments.params)
+
+
+def _case(intake: Intake, arguments: Namespace) -> Case:
+    from RadiomicsAssistLib.cases.columns import case_files, cells_from_arguments, clinical_from_arguments
+    from RadiomicsAssistLib.cases.loading import load_case
+
+    cells = cells_from_arguments(intake, per_input_arguments(arguments))
+    clinical = clinical_from_arguments(intake, arguments.clinical)
+    files = case_files(intake, cells, clinical, lambda text: Path(text).expanduser(), register=arguments.register)
+    return load_case(files, intake)
+
+
+def _write_maps(intake: Intake, arguments: Namespace) -> None:
+    from RadiomicsAssistLib.cases.maps import measure_maps
     from RadiomicsAssistLib.images.itk import write_volume
 
     if arguments.cases or arguments.engine != "numba":
         raise Refusal("--maps is for one case and the default engine. Give --image, and leave out --engine.")
-    result = extract_maps(*read_case(arguments.image, arguments.mask, arguments.params, arguments.roi))
+    result = measure_maps(_case(intake, arguments), intake)
     paths = {name: arguments.maps / f"{name}.nrrd" for name in result.maps}
     for name, path in paths.items():
         write_volume(result.maps[name], path)
@@ -102,10 +130,10 @@ def _write_maps(arguments: Namespace) -> None:
 
 
 def _run_cases(task: Task, arguments: Namespace) -> None:
+    from RadiomicsAssistLib.cohorts.case_list import ListOptions
     from RadiomicsAssistLib.cohorts.runs import run_cases
 
+    options = ListOptions(per_input_arguments(arguments), arguments.clinical_table, arguments.register)
     with printing.progress_bar() as report:
-        summary = run_cases(
-            task, arguments.cases, arguments.out, report, arguments.roi, arguments.jobs, arguments.scheduler
-        )
+        summary = run_cases(task, arguments.cases, arguments.out, report, options, arguments.jobs, arguments.scheduler)
     printing.print_summary(summary, arguments.out, as_json=arguments.json)

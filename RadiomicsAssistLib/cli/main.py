@@ -6,15 +6,15 @@ import sys
 from pathlib import Path
 
 from RadiomicsAssistLib import __version__
-from RadiomicsAssistLib.cli import commands
+from RadiomicsAssistLib.cli import commands, segment_command
 from RadiomicsAssistLib.cli.arguments import (
     add_case_arguments,
+    add_json_argument,
     add_model_argument,
-    add_params_argument,
+    add_params_arguments,
     check_case_arguments,
 )
-from RadiomicsAssistLib.errors import Refusal
-from RadiomicsAssistLib.memory import OUT_OF_MEMORY
+from RadiomicsAssistLib.errors import Refusal, message_for
 from RadiomicsAssistLib.reports.wording import RESEARCH_USE
 
 
@@ -27,18 +27,18 @@ def build_parser() -> argparse.ArgumentParser:
 
     demo = subparsers.add_parser("demo", help="analyse a nodule in a synthetic CT and draw the result")
     demo.add_argument("--out", type=Path, default=Path("radiomics-assist-demo"), help="folder (default: %(default)s)")
-    demo.add_argument("--json", action="store_true", help="print one JSON object")
+    add_json_argument(demo)
     demo.set_defaults(run=commands.demo)
 
     extract = subparsers.add_parser("extract", help="compute features for one case or a case list")
-    add_params_argument(extract)
+    add_params_arguments(extract)
     add_case_arguments(extract)
     extract.add_argument("--maps", type=Path, metavar="FOLDER", help="write voxel-wise maps there, as NRRD files")
     extract.add_argument("--engine", choices=["numba", "pyradiomics"], default="numba", help="(default: %(default)s)")
     extract.set_defaults(run=commands.extract)
 
     verify = subparsers.add_parser("verify", help="compare the features of your cases with PyRadiomics'")
-    add_params_argument(verify)
+    add_params_arguments(verify)
     add_case_arguments(verify)
     verify.set_defaults(run=commands.verify)
 
@@ -46,6 +46,15 @@ def build_parser() -> argparse.ArgumentParser:
     add_model_argument(predict)
     add_case_arguments(predict)
     predict.set_defaults(run=commands.predict)
+
+    segment = subparsers.add_parser("segment", help="outline an image with an Auto3DSeg model")
+    segment_command.add_arguments(segment)
+    segment.set_defaults(run=segment_command.run)
+
+    contents = subparsers.add_parser("list", help="show the series of a DICOM folder, or the ROIs of a mask")
+    contents.add_argument("path", type=Path)
+    add_json_argument(contents)
+    contents.set_defaults(run=commands.list_contents)
     return parser
 
 
@@ -60,7 +69,7 @@ def main(argv: list[str] | None = None) -> int:
             check_case_arguments(arguments)
         arguments.run(arguments)
     except (Refusal, MemoryError) as error:
-        print(f"radiomics-assist: {error if isinstance(error, Refusal) else OUT_OF_MEMORY}", file=sys.stderr)
+        print(f"radiomics-assist: {message_for(error)}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -17,17 +17,26 @@ def note(message: str) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[int, int], None]]:
+def progress_bar(unit: str = "case") -> Iterator[Callable[[int, int], None]]:
     """Drawn only on a terminal."""
     from tqdm import tqdm
 
-    with tqdm(unit="case", disable=None) as bar:
+    with tqdm(unit=unit, unit_scale=unit == "B", disable=None) as bar:
 
         def report(done: int, total: int) -> None:
             bar.total = total
             bar.update(done - bar.n)
 
         yield report
+
+
+@contextmanager
+def status_line() -> Iterator[Callable[[str], None]]:
+    """Drawn only on a terminal."""
+    from tqdm import tqdm
+
+    with tqdm(bar_format="{desc}", disable=None, leave=False) as line:
+        yield line.set_description_str
 
 
 def print_json(data: object) -> None:

@@ -1,74 +1,109 @@
 """Reading case lists."""
 
-import csv
-import io
+import os
 import re
-from collections import Counter
-from dataclasses import dataclass
-from itertools import zip_longest
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
+from RadiomicsAssistLib.cases.case import CaseFiles
+from RadiomicsAssistLib.cases.columns import case_files, cells_from_arguments, columns_for
+from RadiomicsAssistLib.cases.intake import Intake
+from RadiomicsAssistLib.cohorts.clinical_table import Joined, join_clinical
 from RadiomicsAssistLib.errors import Refusal
-
-_REQUIRED = ("case_id", "image")
+from RadiomicsAssistLib.tables.reading import Table, column_key, read_table, repeated
 
 
 @dataclass(frozen=True)
-class Case:
+class ListedCase:
     case_id: str
-    image: Path
-    mask: Path | None
-    roi: str | None
+    files: CaseFiles
     columns: dict[str, str]
+    # Why it cannot be computed, if that is known before any file is read.
+    problem: str = ""
 
 
-def read_cases(path: Path) -> list[Case]:
-    cases = []
-    for line, row in _read_rows(path):
-        if blank := [column for column in (*_REQUIRED, "mask") if row.get(column) == ""]:
+@dataclass(frozen=True)
+class CaseList:
+    cases: list[ListedCase]
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class ListOptions:
+    # The command line's `roi`, `series` and `unit`, which stand in for an absent column or an empty cell.
+    defaults: Mapping[str, list[str]] = field(default_factory=dict)
+    clinical_table: Path | None = None
+    register: bool = False
+
+
+def read_cases(path: Path, intake: Intake | None = None, options: ListOptions | None = None) -> CaseList:
+    """The default intake is one image, with or without a mask."""
+    intake, options = intake or Intake.of_params(None), options or ListOptions()
+    table = read_table(path, ["case_id"])
+    _check(table, intake)
+    numbers = [column_key(name) for name, wanted in intake.clinical.items() if not wanted.choices]
+    joined = join_clinical(table, options.clinical_table, intake) if options.clinical_table else Joined()
+    if absent := [name for name in intake.clinical if column_key(name) not in {*table.columns, *joined.columns}]:
+        raise Refusal(f"{path} has no column {', '.join(absent)}. Add it, or give a table with --clinical-table.")
+
+    cases, mark, locate = [], table.decimal_mark(numbers), partial(_located, path.parent)
+    defaults = cells_from_arguments(intake, options.defaults)
+    for _, row in table.rows:
+        further = joined.rows.get(row["case_id"], {})
+        clinical = {
+            name: (further[key], joined.decimal_mark) if further.get(key := column_key(name)) else (row.get(key, ""), mark)
+            for name in intake.clinical
+        }
+        cells = defaults | {column: cell for column, cell in row.items() if cell}
+        files = case_files(intake, cells, clinical, locate, register=options.register)
+        cases.append(ListedCase(row["case_id"], files, further | row, joined.problems.get(row["case_id"], "")))
+    return CaseList(cases, joined.warnings)
+
+
+def _check(table: Table, intake: Intake) -> None:
+    path, required = table.path, [["case_id"]]
+    for name, wanted in intake.inputs.items():
+        if wanted.region != "none":
+            required.append(columns_for(intake, name, "image"))
+            if not set(required[-1]) & set(table.columns):
+                raise Refusal(f"{path} has no column '{name}' for the paths of that image. Add or rename one.")
+    masks = {"mask", *(column for name in intake.inputs for column in columns_for(intake, name, "mask"))}
+    if any(wanted.region in ("roi", "any") for wanted in intake.inputs.values()):
+        known = {*map(column_key, intake.clinical), *(column for columns in required for column in columns)}
+        similar = [column for column in table.columns if re.search("mask|seg|outline|contour", column) and column not in known]
+        if masks & set(table.columns):
+            required += [] if intake.outline else [["mask", *masks]]
+        # Whole images must not be measured, nor given outlines ignored, through a misspelling.
+        elif similar:
+            raise Refusal(f"{path} has no column 'mask'. Rename '{similar[0]}' to that, or delete it to do without.")
+        elif intake.needs_roi and not intake.outline:
+            raise Refusal(f"An outline is needed. Add a 'mask' column to {path}.")
+    for line, row in table.rows:
+        blank = [next(c for c in columns if c in row) for columns in required if not any(map(row.get, columns))]
+        if blank:
             raise Refusal(f"Line {line} of {path} has no {' or '.join(blank)}. Fill it in or delete the line.")
-        image, mask = _located(path, row["image"]), _located(path, row["mask"]) if "mask" in row else None
-        cases.append(Case(row["case_id"], image, mask, row.get("roi") or None, row))
-    if not cases:
+    if not table.rows:
         raise Refusal(f"{path} lists no case. Add a row for each below the header.")
-    if repeated := _repeated([case.case_id for case in cases]):
-        raise Refusal(f"{path} has more than one row for case_id {repeated}. Give each row its own.")
-    return cases
+    if twice := repeated(row["case_id"] for _, row in table.rows):
+        raise Refusal(f"{path} has more than one row for case_id {twice}. Give each row its own.")
 
 
-def _located(case_list: Path, text: str) -> Path:
-    return (case_list.parent / Path(text.replace("\\", "/")).expanduser()).absolute()
+def _located(folder: Path, text: str) -> Path:
+    # Windows' "Copy as path" adds the quotes.
+    written = text.strip('"').replace("\\", "/")
+    path = (folder / Path(written).expanduser()).absolute()
+    if re.match("[A-Za-z]:/", written) and not Path(written).is_absolute():
+        return Path(written)
+    return path if os.path.lexists(path) else _respelt(path)
 
 
-def _read_rows(path: Path) -> list[tuple[int, dict[str, str]]]:
-    """The rows below the header with their line numbers. The header is the first row that has the required columns."""
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-        for delimiter in ",;\t":
-            reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-            rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
-            for index, (_, cells) in enumerate(rows):
-                header = [re.sub(r"[\s-]+", "_", cell.casefold()) for cell in cells]
-                if set(_REQUIRED) <= set(header):
-                    return _keyed(path, header, rows[index + 1 :])
-    except OSError as error:
-        raise Refusal(f"Cannot read the case list {path}: {error.strerror}. Check the path.") from None
-    except (UnicodeDecodeError, csv.Error):
-        raise Refusal(f"The case list {path} is not CSV text in UTF-8. Save it as 'CSV UTF-8'.") from None
-    raise Refusal(f"{path} has no header row with the columns {', '.join(_REQUIRED)}. Add or rename them.")
-
-
-def _keyed(path: Path, header: list[str], rows: list[tuple[int, list[str]]]) -> list[tuple[int, dict[str, str]]]:
-    if repeated := _repeated([column for column in header if column]):
-        raise Refusal(f"{path} has more than one column named {repeated}. Rename or delete one.")
-    # Without a mask column whole images are measured, which must not happen through a misspelling.
-    if "mask" not in header and (similar := [name for name in header if re.search("mask|seg|outline|contour", name)]):
-        raise Refusal(f"{path} has no column 'mask'. Rename '{similar[0]}' to that, or delete it to use whole images.")
-    for line, cells in rows:
-        if any(cells[len(header) :]):
-            raise Refusal(f"Line {line} of {path} has more cells than the header. Quote text that holds the separator.")
-    return [(line, dict(zip_longest(header, cells[: len(header)], fillvalue=""))) for line, cells in rows if any(cells)]
-
-
-def _repeated(names: list[str]) -> str:
-    return ", ".join(name for name, count in Counter(names).items() if count > 1)
+def _respelt(path: Path) -> Path:
+    """A list from Windows or macOS may differ from a name in letter case, or in how its accents are composed."""
+    if os.path.lexists(path) or path.parent == path:
+        return path
+    folder, name = _respelt(path.parent), unicodedata.normalize("NFC", path.name).casefold()
+    alike = [other for other in folder.glob("*") if unicodedata.normalize("NFC", other.name).casefold() == name]
+    return alike[0] if len(alike) == 1 else folder / path.name

@@ -11,7 +11,7 @@ from concurrent.futures.process import BrokenProcessPool
 
 import SimpleITK as sitk
 
-from RadiomicsAssistLib.cohorts.case_list import Case
+from RadiomicsAssistLib.cohorts.case_list import ListedCase
 from RadiomicsAssistLib.cohorts.tasks import Outcome, Task, attempt
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.features import scheduling
@@ -21,7 +21,7 @@ _LEAST_CASES_FOR_POOL = 32
 _CRASHED = "It ended the process that computed it, probably for lack of memory. Try it with --jobs 1."
 
 
-def compute(task: Task, cases: list[Case], jobs: int | None, scheduler: str | None) -> Iterator[tuple[Case, Outcome]]:
+def compute(task: Task, cases: list[ListedCase], jobs: int | None, scheduler: str | None) -> Iterator[tuple[ListedCase, Outcome]]:
     """In the order in which they finish."""
     if scheduler and cases:
         return _on_dask(task, cases, scheduler)
@@ -29,7 +29,7 @@ def compute(task: Task, cases: list[Case], jobs: int | None, scheduler: str | No
     return _in_pool(task, cases, processes) if processes > 1 else ((case, attempt(task, case)) for case in cases)
 
 
-def _in_pool(task: Task, cases: list[Case], processes: int) -> Iterator[tuple[Case, Outcome]]:
+def _in_pool(task: Task, cases: list[ListedCase], processes: int) -> Iterator[tuple[ListedCase, Outcome]]:
     waiting = deque(cases)
     while waiting:
         suspects = yield from _until_crash(task, waiting, processes, ahead=4 * processes)
@@ -40,10 +40,10 @@ def _in_pool(task: Task, cases: list[Case], processes: int) -> Iterator[tuple[Ca
 
 
 def _until_crash(
-    task: Task, waiting: deque[Case], processes: int, ahead: int
-) -> Generator[tuple[Case, Outcome], None, deque[Case]]:
+    task: Task, waiting: deque[ListedCase], processes: int, ahead: int
+) -> Generator[tuple[ListedCase, Outcome], None, deque[ListedCase]]:
     """Takes cases off `waiting`, and returns those that were under way if a process dies."""
-    running: dict[Future[Outcome], Case] = {}
+    running: dict[Future[Outcome], ListedCase] = {}
     pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), initializer=_become_worker)
     try:
         while waiting or running:
@@ -74,7 +74,7 @@ def _become_worker() -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def _on_dask(task: Task, cases: list[Case], address: str) -> Iterator[tuple[Case, Outcome]]:
+def _on_dask(task: Task, cases: list[ListedCase], address: str) -> Iterator[tuple[ListedCase, Outcome]]:
     """Dask itself moves the cases of a lost worker to the others."""
     try:
         import distributed

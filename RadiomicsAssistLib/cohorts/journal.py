@@ -6,23 +6,29 @@ import sqlite3
 from pathlib import Path
 
 from RadiomicsAssistLib import __version__
-from RadiomicsAssistLib.cohorts.case_list import Case
+from RadiomicsAssistLib.cases.case import CaseFiles
 from RadiomicsAssistLib.cohorts.tasks import Outcome
 from RadiomicsAssistLib.errors import Refusal
+from RadiomicsAssistLib.files import files_in
 
 # Headers whose voxels are in another file, which by custom begins with the same name.
 _DETACHED_HEADERS = {".hdr", ".img", ".mhd", ".nhdr"}
 
 
-def fingerprint(task_identity: str, case: Case) -> str:
-    """Changes with the task, the engine's version, the chosen ROI, and any write to the case's files."""
-    files = [path for path in (case.image, case.mask) if path and path.exists()]
-    for path in [path for path in files if path.suffix.lower() in _DETACHED_HEADERS]:
+def state_of(path: Path) -> list[object]:
+    """Changes with any write to a file, or to any file of a folder."""
+    files = files_in(path)
+    if path.suffix.lower() in _DETACHED_HEADERS and path.is_file():
         files += sorted(other for other in path.parent.iterdir() if other.name.startswith(f"{path.stem}."))
     # The time of the last change of status catches a replacement that kept the old date and size.
-    states = [(status.st_size, status.st_mtime_ns, status.st_ctime_ns) for status in map(Path.stat, files)]
-    places = [path and str(path.resolve()) for path in (case.image, case.mask)]
-    return hashlib.sha256(repr([__version__, task_identity, case.roi, places, states]).encode()).hexdigest()
+    states = (file.stat() for file in files if file.is_file())
+    return [str(path.resolve()), *((status.st_size, status.st_mtime_ns, status.st_ctime_ns) for status in states)]
+
+
+def fingerprint(task_identity: str, files: CaseFiles) -> str:
+    """Changes with the task, the engine's version, the case's choices and values, and any write to its files."""
+    states = [state_of(Path(str(source))) for source in files.sources]
+    return hashlib.sha256(repr([__version__, task_identity, files, states]).encode()).hexdigest()
 
 
 class Journal:

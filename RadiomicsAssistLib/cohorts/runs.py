@@ -1,27 +1,18 @@
 """A table for a case list: resumable, parallel, and complete even when some cases fail."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
-from RadiomicsAssistLib.cohorts.case_list import read_cases
+from RadiomicsAssistLib.cohorts.case_list import CaseList, ListOptions, read_cases
 from RadiomicsAssistLib.cohorts.execution import compute
-from RadiomicsAssistLib.cohorts.journal import Journal, fingerprint
+from RadiomicsAssistLib.cohorts.journal import Journal, fingerprint, state_of
 from RadiomicsAssistLib.cohorts.summary import RunSummary
-from RadiomicsAssistLib.cohorts.tasks import Predict, Task
-from RadiomicsAssistLib.errors import Refusal
-from RadiomicsAssistLib.files import check_writable
-from RadiomicsAssistLib.models.archive import find_model
-from RadiomicsAssistLib.reports.tables import Row, write_table
-
-
-def prediction_task(model: str) -> Predict:
-    """Loads the model, so that a damaged one is refused once and not for each case."""
-    from RadiomicsAssistLib.models.model import load_model
-
-    load_model(model)
-    return Predict(find_model(model).resolve())
+from RadiomicsAssistLib.cohorts.tasks import Outcome, Task
+from RadiomicsAssistLib.errors import listed
+from RadiomicsAssistLib.files import check_output
+from RadiomicsAssistLib.tables.writing import Row, write_table
 
 
 def run_cases(
@@ -29,34 +20,52 @@ def run_cases(
     case_list: Path,
     out: Path,
     report: Callable[[int, int], None],
-    roi: str | None = None,
+    options: ListOptions | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> RunSummary:
     """`report` is told how many cases are done and how many there are."""
-    cases = [replace(case, roi=case.roi or roi) for case in read_cases(case_list)]
-    inputs = [case_list, *(path for case in cases for path in (case.image, case.mask) if path)]
-    if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
-        raise Refusal(f"The output {out} is one of the inputs. Choose another name for it.")
-    check_writable(out)
+    intake, options = task.intake, options or ListOptions()
+    listing = read_cases(case_list, intake, options)
+    cases = listing.cases
+    sources = [Path(str(source)) for case in cases for source in case.files.sources]
+    check_output(out, [case_list, *filter(None, [options.clinical_table]), *sources])
 
     identity = task.identity()
+    if intake.outline and not all(case.files.has_mask for case in cases):
+        from RadiomicsAssistLib.segmentation.library import find_segmenter
+
+        identity += repr(state_of(find_segmenter(intake.outline.segmenter).folder))
+        # A network uses every core by itself, and several at once would exhaust the memory.
+        jobs = jobs or 1
     # Taken before the work, so that a file that changes meanwhile is computed again next time.
-    keys = {case.case_id: fingerprint(identity, case) for case in cases}
+    keys = {case.case_id: fingerprint(identity + case.problem, case.files) for case in cases}
     with closing(Journal(out)) as journal:
         outcomes = {case_id: outcome for case_id, key in keys.items() if (outcome := journal.get(key))}
-        summary = RunSummary(len(cases), reused=len(outcomes))
+        reused = len(outcomes)
         report(len(outcomes), len(cases))
         for case, outcome in compute(task, [case for case in cases if case.case_id not in outcomes], jobs, scheduler):
             journal.put(keys[case.case_id], outcome)
             outcomes[case.case_id] = outcome
             report(len(outcomes), len(cases))
 
-    rows: list[Row] = []
-    for case in cases:
-        outcome = outcomes[case.case_id]
-        summary.warnings += [f"{case.case_id}: {warning}" for warning in outcome.warnings]
-        summary.failures += [f"{case.case_id}: {outcome.error}"] * bool(outcome.error)
-        rows.append({"case_id": case.case_id, **outcome.row, **({"error": outcome.error} if outcome.error else {})})
+    in_order = {case.case_id: outcomes[case.case_id] for case in cases}
+    rows: list[Row] = [
+        {"case_id": case_id, **outcome.row, **({"error": outcome.error} if outcome.error else {})}
+        for case_id, outcome in in_order.items()
+    ]
     write_table(out, rows)
-    return summary
+    return _summary(listing, in_order, reused)
+
+
+def _summary(listing: CaseList, outcomes: dict[str, Outcome], reused: int) -> RunSummary:
+    warned = defaultdict(list)
+    for case_id, outcome in outcomes.items():
+        for warning in outcome.warnings:
+            warned[warning].append(case_id)
+    warnings = [
+        f"{'All cases' if len(ids) == len(outcomes) > 1 else listed(ids, most=len(ids))}: {warning}"
+        for warning, ids in warned.items()
+    ]
+    failures = [f"{case_id}: {outcome.error}" for case_id, outcome in outcomes.items() if outcome.error]
+    return RunSummary(len(outcomes), reused, listing.warnings + warnings, failures)

@@ -8,7 +8,7 @@ from RadiomicsAssistLib.errors import Refusal
 
 @dataclass
 class RunSummary:
-    """Warnings and failures are lines that begin with their case."""
+    """Warnings and failures are lines that begin with their cases."""
 
     cases: int
     reused: int

@@ -5,14 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from RadiomicsAssistLib.cohorts.case_list import Case
-from RadiomicsAssistLib.errors import Refusal
-from RadiomicsAssistLib.features.cases import Engine, extract_case
-from RadiomicsAssistLib.features.settings import Params
-from RadiomicsAssistLib.images.reading import read_image
-from RadiomicsAssistLib.images.roi import read_roi
-from RadiomicsAssistLib.memory import OUT_OF_MEMORY
-from RadiomicsAssistLib.reports.tables import Row
+from RadiomicsAssistLib.cases.intake import Intake
+from RadiomicsAssistLib.cases.loading import load_case
+from RadiomicsAssistLib.cases.measurement import Engine, measure
+from RadiomicsAssistLib.cohorts.case_list import ListedCase
+from RadiomicsAssistLib.errors import message_for
+from RadiomicsAssistLib.tables.writing import Row
 
 
 @dataclass(frozen=True)
@@ -23,48 +21,48 @@ class Outcome:
 
 
 class Task(Protocol):
+    @property
+    def intake(self) -> Intake: ...
+
     def identity(self) -> str:
         """Differs whenever the same files could give another row."""
 
-    def __call__(self, case: Case) -> Outcome: ...
+    def __call__(self, case: ListedCase) -> Outcome: ...
 
 
-def attempt(task: Task, case: Case) -> Outcome:
+def attempt(task: Task, case: ListedCase) -> Outcome:
     """No case, whatever is wrong with it, stops the others."""
     try:
-        return task(case)
-    except Refusal as refusal:
-        return Outcome(error=str(refusal))
-    except MemoryError:
-        return Outcome(error=OUT_OF_MEMORY)
+        return Outcome(error=case.problem) if case.problem else task(case)
     except Exception as error:  # noqa: BLE001
-        return Outcome(error=f"It failed unexpectedly ({type(error).__name__}: {error}).")
+        return Outcome(error=message_for(error))
 
 
 @dataclass(frozen=True)
 class Extract:
-    params: Params
+    intake: Intake
     engine: Engine
 
     def identity(self) -> str:
-        return repr(self)
+        # A label that is stated means more than the same label by default.
+        return repr([self, self.intake.model_dump(exclude_unset=True)])
 
-    def __call__(self, case: Case) -> Outcome:
-        extraction = extract_case(case.image, case.mask, self.params, case.roi, self.engine)
-        return Outcome(dict(extraction.features), extraction.warnings)
+    def __call__(self, case: ListedCase) -> Outcome:
+        measurement = measure(load_case(case.files, self.intake), self.intake, self.engine)
+        return Outcome(dict(measurement.features), measurement.warnings)
 
 
 @dataclass(frozen=True)
 class Verify:
-    params: Params
+    intake: Intake
 
     def identity(self) -> str:
-        return repr(self)
+        return repr([self, self.intake.model_dump(exclude_unset=True)])
 
-    def __call__(self, case: Case) -> Outcome:
-        from RadiomicsAssistLib.features.verification import compare_engines
+    def __call__(self, case: ListedCase) -> Outcome:
+        from RadiomicsAssistLib.cases.verification import compare_engines
 
-        result = compare_engines(case.image, case.mask, self.params, case.roi)
+        result = compare_engines(load_case(case.files, self.intake), self.intake)
         row: Row = {"features": result.features, "largest_relative_difference": result.largest_relative_difference}
         return Outcome(row, result.warnings, result.complaint)
 
@@ -73,15 +71,20 @@ class Verify:
 class Predict:
     model: Path
 
+    @property
+    def intake(self) -> Intake:
+        from RadiomicsAssistLib.models.model import load_model
+
+        return load_model(self.model).intake
+
     def identity(self) -> str:
         return hashlib.sha256(self.model.read_bytes()).hexdigest()
 
-    def __call__(self, case: Case) -> Outcome:
+    def __call__(self, case: ListedCase) -> Outcome:
         from RadiomicsAssistLib.models.model import load_model
         from RadiomicsAssistLib.models.prediction import predict
 
-        if case.mask is None:
-            raise Refusal("The model needs an outline. Add a 'mask' column to the case list.")
-        result = predict(load_model(self.model), read_image(case.image), read_roi(case.mask, case.roi), explained=False)
+        model = load_model(self.model)
+        result = predict(model, load_case(case.files, model.intake), explained=False)
         probabilities = {f"p_{name}": probability for name, probability in result.probabilities.items()}
         return Outcome({"predicted": result.predicted, **probabilities}, result.warnings)

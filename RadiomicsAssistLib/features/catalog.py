@@ -1,5 +1,6 @@
 """Every feature by name, with its meaning in plain words. Needs only the standard library."""
 
+import re
 from dataclasses import dataclass
 
 
@@ -186,6 +187,14 @@ _NGTDM = {
     "Strength": Feature("Texture strength", "High when the texture has few, large and distinct elements."),
 }
 
+_UPTAKE = {
+    "SUVmax": Feature("SUVmax", "The uptake of the ROI's hottest voxel."),
+    "SUVmean": Feature("SUVmean", "The mean uptake of the ROI."),
+    "SUVpeak": Feature("SUVpeak", "The highest mean uptake of a 1 ml sphere whose centre lies in the ROI."),
+    "MTV": Feature("Metabolic tumour volume", "The volume of the ROI as it was outlined.", "ml"),
+    "TLG": Feature("Total lesion glycolysis", "The ROI's volume times its mean uptake.", "g"),
+}
+
 FEATURES: dict[str, dict[str, Feature]] = {
     "shape": _SHAPE,
     "shape2D": _SHAPE_2D,
@@ -201,6 +210,8 @@ FEATURES: dict[str, dict[str, Feature]] = {
         "zone", ("SmallArea", "small"), ("LargeArea", "large"), "ZoneEmphasis", "SizeZone", "Zone"
     ),
     "ngtdm": _NGTDM,
+    # Not PyRadiomics'. Only for an image in SUV.
+    "suv": _UPTAKE,
 }
 
 # Names that PyRadiomics accepts and then leaves out of its results.
@@ -233,7 +244,7 @@ def split_name(name: str) -> tuple[str, str, str]:
     return image_type, feature_class, feature
 
 
-def describe(name: str, intensity_unit: str) -> Feature:
+def describe(name: str, intensity_unit: str, length_unit: str = "mm") -> Feature:
     """The entry for a full name, with its terms explained and its unit filled in."""
     image, feature_class, short_name = split_name(name)
     feature = FEATURES[feature_class][short_name]
@@ -241,11 +252,8 @@ def describe(name: str, intensity_unit: str) -> Feature:
     if image != "original":
         tag, explanation = _describe_image(image)
         label, meaning, intensity_unit = f"{label} ({tag})", f"{meaning} Measured on {explanation}.", ""
-    return Feature(
-        label,
-        meaning,
-        feature.unit.replace("{i}", intensity_unit) if intensity_unit or "{i}" not in feature.unit else "",
-    )
+    unit = feature.unit.replace("{i}", intensity_unit) if intensity_unit or "{i}" not in feature.unit else ""
+    return Feature(*(re.sub(r"\bmm(?![a-z])", length_unit, text) for text in (label, meaning, unit)))
 
 
 def _describe_image(image: str) -> tuple[str, str]:

@@ -1,4 +1,4 @@
-"""The one path from an image to its features, shared by training, prediction, batch and the panel."""
+"""From one image and its ROI to their features."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -10,12 +10,13 @@ import numpy as np
 
 from RadiomicsAssistLib import __version__
 from RadiomicsAssistLib.features import intensity_classes
-from RadiomicsAssistLib.features.classes import shape, shape_2d
+from RadiomicsAssistLib.features.classes import shape, shape_2d, uptake
 from RadiomicsAssistLib.features.filtered_images import FilteredImages
-from RadiomicsAssistLib.features.plan import make_plan
+from RadiomicsAssistLib.features.plan import Plan, make_plan
 from RadiomicsAssistLib.features.preparation import Prepared, prepare
 from RadiomicsAssistLib.features.recipe import Recipe
 from RadiomicsAssistLib.features.scheduling import run_jobs
+from RadiomicsAssistLib.images.units import check_suv
 from RadiomicsAssistLib.images.volume import Array, Volume
 
 _UNDEFINED_NAMED = 8
@@ -35,7 +36,7 @@ class Extraction:
 
     @property
     def warnings(self) -> list[str]:
-        warnings = self.prepared.warnings + self.notes
+        warnings = self.prepared.alignment.warnings + self.notes
         if undefined := self.undefined:
             more = f" and {len(undefined) - _UNDEFINED_NAMED} more" * (len(undefined) > _UNDEFINED_NAMED)
             warnings.append(
@@ -43,27 +44,32 @@ class Extraction:
             )
         return warnings
 
-    def as_json(self) -> dict[str, Any]:
+    @property
+    def provenance(self) -> dict[str, Any]:
         roi, params = self.prepared.intensity_roi, self.recipe.params
         return {
-            "features": {name: value if math.isfinite(value) else None for name, value in self.features.items()},
-            "warnings": self.warnings,
-            "provenance": {
-                "engine": self.engine,
-                "preprocessing": params.preprocessing.model_dump(),
-                "settings": params.setting.model_dump(),
-                "image_types": params.model_dump(exclude_unset=True).get("imageType") or {"Original": {}},
-                "grid_anchor": self.recipe.anchor,
-                "spacing": roi.grid.spacing[::-1][: roi.grid.dimensions],
-                "roi_voxels": int(np.count_nonzero(roi.voxels)),
-            },
+            "engine": self.engine,
+            "preprocessing": params.preprocessing.model_dump(),
+            "settings": params.setting.model_dump(),
+            "image_types": params.model_dump(exclude_unset=True).get("imageType") or {"Original": {}},
+            "grid_anchor": "roi" if self.recipe.is_centred else "image",
+            "spacing": roi.grid.spacing[::-1][: roi.grid.dimensions],
+            "roi_voxels": int(np.count_nonzero(roi.voxels)),
         }
 
 
-def extract(image: Volume, roi: Volume | None, recipe: Recipe) -> Extraction:
+def measure_uptake(image: Volume, prepared: Prepared, plan: Plan) -> dict[str, float]:
+    """Of an image that is said to be in SUV, which is refused if its values cannot be."""
+    roi = prepared.alignment.roi
+    check_suv(image.cropped(roi.box).voxels[roi.voxels])
+    return uptake.compute(image, roi, plan.uptake["suv"]) if plan.uptake else {}
+
+
+def extract(image: Volume, roi: Volume | None, recipe: Recipe, *, is_suv: bool = False) -> Extraction:
     """Without an ROI, the features are those of the whole image."""
     prepared = prepare(image, roi, recipe)
-    plan = make_plan(recipe, prepared.shape_roi)
+    plan = make_plan(recipe, prepared.shape_roi, is_suv=is_suv)
+    results = {("original", "suv"): measure_uptake(image, prepared, plan)} if is_suv else {}
     images = FilteredImages(prepared.image, prepared.intensity_roi, plan)
     flat_axis = recipe.params.setting.flat_axis(image.grid.dimensions)
 
@@ -77,7 +83,7 @@ def extract(image: Volume, roi: Volume | None, recipe: Recipe) -> Extraction:
             ):
                 yield (filtered.name, kind), job
 
-    results = {
+    results |= {
         key: result
         if isinstance(result, dict)
         else dict(zip(intensity_classes.NAMES[key[1]], result.tolist(), strict=True))

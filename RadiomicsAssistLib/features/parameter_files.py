@@ -22,18 +22,19 @@ def load_params(source: ParamsSource) -> Params:
         return validated(Params, source, "Correct the parameters")
     if str(source) in PRESETS and not Path(source).is_file():
         return Params(implies_label=False, **PRESETS[str(source)])
+    content = read_yaml(Path(source), "parameter file", f"Check the path, or name a preset: {', '.join(PRESETS)}.")
+    if not isinstance(content, dict):
+        raise Refusal(f"{source} is not a parameter file. It needs a 'setting', 'imageType' or 'featureClass' section.")
+    return validated(Params, content, f"Correct the parameter file {source}")
+
+
+def read_yaml(path: Path, kind: str, remedy: str) -> object:
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
     try:
-        content = YAML(typ="safe", pure=True).load(Path(source).read_bytes())
+        return YAML(typ="safe", pure=True).load(path.read_bytes())
     except OSError as error:
-        raise Refusal(
-            f"Cannot read the parameter file {source}: {error.strerror}. "
-            f"Check the path, or name a preset: {', '.join(PRESETS)}."
-        ) from None
+        raise Refusal(f"Cannot read the {kind} {path}: {error.strerror}. {remedy}") from None
     except YAMLError as error:
-        raise Refusal(f"Correct the YAML in {source}: {' '.join(str(error).split())}") from None
-    if not isinstance(content, dict):
-        raise Refusal(f"{source} is not a parameter file. It needs a 'setting', 'imageType' or 'featureClass' section.")
-    return validated(Params, content, f"Correct the parameter file {source}")
+        raise Refusal(f"Correct the YAML in {path}: {' '.join(str(error).split())}") from None

@@ -15,6 +15,7 @@ ByClass = dict[str, list[str]]
 @dataclass
 class Plan:
     shape: ByClass = field(default_factory=dict)
+    uptake: ByClass = field(default_factory=dict)
     # For each image type, its settings and the features of each of its images.
     types: dict[ImageType, tuple[Settings, dict[str, ByClass]]] = field(default_factory=dict)
     # What was asked for and does not exist for such an image.
@@ -24,6 +25,7 @@ class Plan:
     def features(self) -> list[tuple[str, str, str]]:
         """Image, class and name of each, in PyRadiomics' order."""
         images = [("original", self.shape), *(item for _, images in self.types.values() for item in images.items())]
+        images.append(("original", self.uptake))
         return [(image, kind, name) for image, classes in images for kind, names in classes.items() for name in names]
 
     @property
@@ -31,7 +33,7 @@ class Plan:
         return ["_".join(feature) for feature in self.features]
 
 
-def make_plan(recipe: Recipe, roi: Volume) -> Plan:
+def make_plan(recipe: Recipe, roi: Volume, *, is_suv: bool = False) -> Plan:
     params, dimensions, plan = recipe.params, roi.grid.dimensions, Plan()
     only = None if recipe.only is None else set(recipe.only)
     classes = {
@@ -53,10 +55,11 @@ def make_plan(recipe: Recipe, roi: Volume) -> Plan:
         "shape2D": dimensions == 3
         and (flat is None or roi.voxels.shape[flat] > 1)
         and "it needs a 2D image, or force2D and an ROI in one slice",
+        "suv": not (is_suv and dimensions == 3) and "it needs a PET from DICOM, or one that is declared to be in SUV",
     }
     for kind, obstacle in obstacles.items():
         if (names := classes.pop(kind, None)) and not obstacle:
-            plan.shape |= wanted("original", {kind: names})
+            (plan.uptake if kind == "suv" else plan.shape).update(wanted("original", {kind: names}))
         elif names and params.featureClass:
             plan.warnings.append(f"The class {kind} was left out: {obstacle}.")
 
@@ -73,6 +76,6 @@ def make_plan(recipe: Recipe, roi: Volume) -> Plan:
         raise Refusal(
             f"The feature {min(missing)} does not exist for this {dimensions}D image. Check the model's card."
         )
-    if not plan.shape and not plan.types:
+    if not plan.shape and not plan.types and not plan.uptake:
         raise Refusal(f"There is nothing to compute. {' '.join(plan.warnings)}")
     return plan

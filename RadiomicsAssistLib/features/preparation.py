@@ -24,7 +24,6 @@ class Prepared:
     intensity_roi: Volume
     shape_roi: Volume
     alignment: Alignment
-    warnings: list[str]
 
 
 def whole_image(image: Volume) -> Volume:
@@ -34,7 +33,6 @@ def whole_image(image: Volume) -> Volume:
 def prepare(image: Volume, given_roi: Volume | None, recipe: Recipe, *, surroundings: bool = False) -> Prepared:
     """With `surroundings`, voxels around the ROI's box are kept even where no filter needs them."""
     settings = recipe.params.setting
-    warnings = [] if given_roi else ["There is no mask, so the features are those of the whole image."]
     given_roi = given_roi or whole_image(image)
     _check_dimensions(image, given_roi, settings)
     alignment = align(given_roi, image.grid, as_pyradiomics=settings.correctMask and not recipe.is_centred)
@@ -76,7 +74,7 @@ def prepare(image: Volume, given_roi: Volume | None, recipe: Recipe, *, surround
         shape_roi = roi if settings.resegmentShape else shape_roi.cropped(roi.box)
     if settings.minimumROISize is not None and (size := np.count_nonzero(roi.voxels)) <= settings.minimumROISize:
         raise Refusal(f"The ROI has {size} voxels, and minimumROISize asks for more than {settings.minimumROISize}.")
-    return Prepared(image, roi, shape_roi, alignment, warnings + alignment.warnings)
+    return Prepared(image, roi, shape_roi, alignment)
 
 
 def _resample_on_roi(image: Volume, roi: Volume, settings: Settings, padding: int) -> tuple[Volume, Volume]:

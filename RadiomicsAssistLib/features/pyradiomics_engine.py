@@ -7,7 +7,7 @@ from unittest.mock import patch
 import numpy as np
 
 from RadiomicsAssistLib.errors import Refusal
-from RadiomicsAssistLib.features.extraction import Extraction
+from RadiomicsAssistLib.features.extraction import Extraction, measure_uptake
 from RadiomicsAssistLib.features.plan import make_plan
 from RadiomicsAssistLib.features.preparation import prepare, whole_image
 from RadiomicsAssistLib.features.preprocessing import preprocess
@@ -17,7 +17,7 @@ from RadiomicsAssistLib.images.itk import to_itk
 from RadiomicsAssistLib.images.volume import Volume
 
 
-def extract_with_pyradiomics(image: Volume, roi: Volume | None, recipe: Recipe) -> Extraction:
+def extract_with_pyradiomics(image: Volume, roi: Volume | None, recipe: Recipe, *, is_suv: bool = False) -> Extraction:
     try:
         import radiomics.featureextractor
     except ImportError:
@@ -27,7 +27,9 @@ def extract_with_pyradiomics(image: Volume, roi: Volume | None, recipe: Recipe) 
         ) from None
     logging.getLogger("radiomics").setLevel(logging.ERROR)
     prepared = prepare(image, roi, recipe)
-    plan = make_plan(recipe, prepared.shape_roi)
+    plan = make_plan(recipe, prepared.shape_roi, is_suv=is_suv)
+    # PyRadiomics has no such class.
+    uptake = measure_uptake(image, prepared, plan) if is_suv else {}
 
     settings = recipe.params.setting
     overrides: dict[str, object] = {"label": 1, "label_channel": 0, "additionalInfo": False}
@@ -62,6 +64,7 @@ def extract_with_pyradiomics(image: Volume, roi: Volume | None, recipe: Recipe) 
     except (ValueError, RuntimeError, IndexError) as error:
         raise Refusal(f"PyRadiomics cannot compute this case: {error} Use the default engine.") from None
 
+    result |= {f"original_suv_{name}": value for name, value in uptake.items()}
     features = {name: float(result.get(name, "nan")) for name in plan.names}
     notes = plan.warnings
     if missing := [name for name in plan.names if name not in result]:

@@ -7,11 +7,15 @@ from typing import Any
 import numpy as np
 import SimpleITK as sitk
 
+from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.files import replacing
 from RadiomicsAssistLib.images.volume import Array, Grid, Volume
 
 
-def grid_of(image: sitk.Image) -> Grid:
+def grid_of(image: sitk.Image | sitk.ImageFileReader, role: str = "image") -> Grid:
+    if image.GetDimension() > 3:
+        size = " x ".join(map(str, image.GetSize()))
+        raise Refusal(f"The {role} is {image.GetDimension()}D ({size}). Give one 2D or 3D volume of it.")
     if image.GetDimension() == 3:
         return Grid(image.GetSize()[::-1], image.GetSpacing()[::-1], image.GetOrigin(), image.GetDirection())
     xx, xy, yx, yy = image.GetDirection()
@@ -26,7 +30,7 @@ def geometry_of(grid: Grid) -> tuple[Any, Any, Any, Any]:
     return grid.shape[::-1][:n], grid.spacing[::-1][:n], grid.origin[:n], direction
 
 
-def _placed(image: sitk.Image, grid: Grid) -> sitk.Image:
+def placed(image: sitk.Image, grid: Grid) -> sitk.Image:
     _, spacing, origin, direction = geometry_of(grid)
     image.SetSpacing(spacing)
     image.SetOrigin(origin)
@@ -36,7 +40,7 @@ def _placed(image: sitk.Image, grid: Grid) -> sitk.Image:
 
 def frame(grid: Grid) -> sitk.Image:
     """A single voxel with the grid's geometry, for ITK's own arithmetic between indices and points."""
-    return _placed(sitk.Image([1] * grid.dimensions, sitk.sitkUInt8), grid)
+    return placed(sitk.Image([1] * grid.dimensions, sitk.sitkUInt8), grid)
 
 
 def from_itk(image: sitk.Image) -> Volume:
@@ -59,7 +63,7 @@ def to_itk(volume: Volume) -> sitk.Image:
         # One more layer, so that samples just past the crop read zero and not its edge.
         after = np.less(volume.box.stop, volume.grid.shape).astype(int).tolist()
         image = sitk.ConstantPad(image, volume.start[::-1][:n], after[::-1][:n])
-    return _placed(image, volume.grid)
+    return placed(image, volume.grid)
 
 
 def write_volume(volume: Volume, path: Path) -> None:

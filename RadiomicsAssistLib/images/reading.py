@@ -1,44 +1,61 @@
-"""Reading image files."""
+"""Reading an image from a file, a DICOM folder or SimpleITK."""
 
 import os
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import SimpleITK as sitk
 
 from RadiomicsAssistLib.errors import Refusal
-from RadiomicsAssistLib.images.itk import from_itk
+from RadiomicsAssistLib.images.dicom import is_dicom_file
+from RadiomicsAssistLib.images.itk import from_itk, grid_of, placed
+from RadiomicsAssistLib.images.pictures import is_picture_file, luminance, read_pixels
+from RadiomicsAssistLib.images.scan import PICTURE, STORED, Facts, Scan
+from RadiomicsAssistLib.images.units import declared, known_unit
 from RadiomicsAssistLib.images.volume import Volume
 
 ImageSource = str | os.PathLike[str] | sitk.Image
 
-_PICTURE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff"}
-
 
 def read_image(source: ImageSource) -> Volume:
-    image = read_itk(source, "image")
-    if image.GetNumberOfComponentsPerPixel() > 1 or "complex" in image.GetPixelIDTypeAsString():
-        raise Refusal("The image has several values per voxel (colour, complex or 4D). Give one scalar volume.")
-    return from_itk(image)
+    return read_scan(source).volume
 
 
-def read_itk(source: ImageSource, role: str) -> sitk.Image:
-    """A 2D or 3D SimpleITK image. `role` is what messages call it."""
-    image = source if isinstance(source, sitk.Image) else _read_file(Path(source), role)
-    if image.GetDimension() > 3:
-        raise Refusal(f"The {role} has {image.GetDimension()} dimensions. Give a 2D or 3D one.")
-    return image
+def read_scan(
+    source: ImageSource, series: str | None = None, unit: str | None = None, modality: str | None = None
+) -> Scan:
+    """`series`, or else `modality`, chooses within a DICOM folder. `unit` is what the user says the values are in."""
+    unit = known_unit(unit)
+    if isinstance(source, sitk.Image):
+        scan = Scan(_scalar_volume(source))
+    elif is_dicom(path := Path(source), "image"):
+        from RadiomicsAssistLib.images.dicom.image import read_series
+        from RadiomicsAssistLib.images.dicom.series import choose_series, find_series
+
+        scan = read_series(choose_series(find_series([path]), series, modality), as_stored=unit == STORED)
+    else:
+        scan = Scan(_scalar_volume(read_itk(path, "image")), PICTURE if is_picture_file(path) else Facts())
+    return replace(scan, facts=declared(scan.facts, unit)) if unit else scan
 
 
-def _read_file(path: Path, role: str) -> sitk.Image:
-    if not path.is_file():
-        raise Refusal(f"The {role} {path} is not a file. Give the path of a NIfTI, NRRD, MHA or picture file.")
+def is_dicom(path: Path, role: str) -> bool:
+    """`role` is what messages call the file."""
     try:
-        if path.suffix.lower() in _PICTURE_SUFFIXES:
-            return _read_picture(path, role)
+        return path.is_dir() or is_dicom_file(path)
+    except (FileNotFoundError, NotADirectoryError):
+        raise Refusal(f"The {role} {path} is not a file or folder on this computer. Check the path.") from None
+    except OSError as error:
+        raise Refusal(f"The {role} {path} cannot be read: {error.strerror}. Check the path and its rights.") from None
+
+
+def read_itk(path: Path, role: str) -> sitk.Image:
+    try:
+        if is_picture_file(path):
+            return sitk.GetImageFromArray(read_pixels(path, role))
         if sitk.ImageFileReader.GetImageIOFromFileName(str(path)) == "NiftiImageIO":
-            return _read_nifti(path)
+            return _read_nifti(path, role)
         return sitk.ReadImage(str(path))
     except Refusal:
         raise
@@ -49,29 +66,26 @@ def _read_file(path: Path, role: str) -> sitk.Image:
         ) from None
 
 
-def _read_picture(path: Path, role: str) -> sitk.Image:
-    """Pixels of size 1: ITK would take the DPI, which says how to print a picture, for its spacing."""
-    from PIL import Image
-
-    with Image.open(path) as picture:
-        if getattr(picture, "n_frames", 1) > 1 and picture.format != "MPO":
-            raise Refusal(f"The {role} {path} has several pages and no slice spacing. Export it as NIfTI or NRRD.")
-        # A mask's palette indices are its labels.
-        is_grey = (
-            picture.mode in ("L", "I", "F") or picture.mode.startswith("I;") or (picture.mode, role) == ("P", "mask")
-        )
-        pixels = np.asarray(picture if is_grey else picture.convert("L"))
-    return sitk.GetImageFromArray(pixels.astype(pixels.dtype.newbyteorder("=")))
+def _scalar_volume(image: sitk.Image) -> Volume:
+    channels, grid = image.GetNumberOfComponentsPerPixel(), grid_of(image)
+    if channels == 1 and "complex" not in image.GetPixelIDTypeAsString():
+        return from_itk(image)
+    colors = sitk.GetArrayViewFromImage(image)
+    # This is how Slicer saves a colour picture.
+    if grid.shape[0] == 1 and channels in (3, 4) and colors.dtype == np.uint8:
+        return Volume(luminance(colors.reshape(*grid.shape[1:], channels))[None], grid)
+    raise Refusal("The image has several values per voxel (colour, complex or 4D). Give one scalar volume.")
 
 
-def _read_nifti(path: Path) -> sitk.Image:
+def _read_nifti(path: Path, role: str) -> sitk.Image:
     """ITK's geometry with NiBabel's voxels: ITK reads NaN, and the missing end of a cut-off file, as zeros."""
     import nibabel
 
     header = sitk.ImageFileReader()
     header.SetFileName(str(path))
     header.ReadImageInformation()
-    if header.GetDimension() > 3 or header.GetNumberOfComponents() > 1:
+    grid = grid_of(header, role)
+    if header.GetNumberOfComponents() > 1:
         return sitk.ReadImage(str(path))
     voxel_type = sitk.GetArrayFromImage(sitk.Image(1, 1, 1, header.GetPixelID())).dtype
     try:
@@ -79,8 +93,4 @@ def _read_nifti(path: Path) -> sitk.Image:
     except (nibabel.filebasedimages.ImageFileError, nibabel.spatialimages.HeaderDataError) as error:
         raise ValueError(error) from error
     voxels = np.asarray(stored).reshape(header.GetSize(), order="F").T.astype(voxel_type, copy=False)
-    image = sitk.GetImageFromArray(voxels, isVector=False)
-    image.SetSpacing(header.GetSpacing())
-    image.SetOrigin(header.GetOrigin())
-    image.SetDirection(header.GetDirection())
-    return image
+    return placed(sitk.GetImageFromArray(voxels, isVector=False), grid)

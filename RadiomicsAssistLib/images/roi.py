@@ -1,97 +1,101 @@
-"""Choosing one ROI from a label map or a Slicer segmentation file."""
+"""Reading a mask of any kind, and choosing an ROI from it."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cache, partial
-from itertools import count, takewhile
+import re
+from collections.abc import Sequence
+from pathlib import Path
 
-import numpy as np
 import SimpleITK as sitk
 
-from RadiomicsAssistLib.errors import Refusal
-from RadiomicsAssistLib.images.itk import grid_of
-from RadiomicsAssistLib.images.reading import ImageSource, read_itk
+from RadiomicsAssistLib.errors import Refusal, listed
+from RadiomicsAssistLib.images.label_maps import LabelMap
+from RadiomicsAssistLib.images.masks import Mask, Segment, union
+from RadiomicsAssistLib.images.pictures import is_picture_file, paired_by_pixel
+from RadiomicsAssistLib.images.reading import ImageSource, is_dicom, read_itk
+from RadiomicsAssistLib.images.scan import PICTURE, Facts, Scan, differ
 from RadiomicsAssistLib.images.volume import Volume
 
-
-@dataclass(frozen=True)
-class _Segment:
-    name: str
-    label: int
-    layer: int
+_WHITE = 255
 
 
-def read_roi(source: ImageSource, name: str | None = None, label: int | None = None, layer: int = 0) -> Volume:
-    """The ROI with this segment name or number, else the one with `label` in `layer`, else the only one there is."""
-    mask = read_itk(source, "mask")
-    # Finding a layer's labelled part reads all of it, so that is done once.
-    layer_at = cache(partial(_layer, mask))
-    layers = map(layer_at, range(mask.GetNumberOfComponentsPerPixel()))
-    if name is not None or label is None:
-        segment = _choose(_named_segments(mask) or _numbered_segments(layers), name)
-        label, layer = segment.label, segment.layer
-    labels = layer_at(layer)
-    roi = labels.where(label)
-    if labels.voxels.size and not roi.voxels.size and name is None:
-        raise Refusal(
-            f"The mask has no voxel with label {label}. Its labels are {_listed(_numbered_segments([labels]))}; "
-            "choose one with --roi or the 'label' setting."
-        )
+def read_roi(source: ImageSource, name: str | None = None, image: Scan | None = None) -> Volume:
+    mask = read_mask(source)
+    return roi_of(mask, choose_segments(mask, name), image)
+
+
+def read_mask(source: ImageSource) -> Mask:
+    if isinstance(source, sitk.Image):
+        return LabelMap(source, Facts())
+    if is_dicom(path := Path(source), "mask"):
+        from RadiomicsAssistLib.images.dicom.masks import read_dicom_mask
+
+        return read_dicom_mask(path)
+    return LabelMap(read_itk(path, "mask"), PICTURE if is_picture_file(path) else Facts())
+
+
+def roi_of(mask: Mask, segments: Sequence[Segment], image: Scan | None) -> Volume:
+    """The union of the segments, as an ROI for `image`. It is not resampled."""
+    if image:
+        _check_belongs(mask.facts, image.facts)
+    first, *others = (mask.voxels(segment, image) for segment in segments)
+    roi = union([first, *others], first.grid) if others else first
+    if image and (image.facts.is_picture or mask.facts.is_picture):
+        return paired_by_pixel(roi, image.volume.grid)
     return roi
 
 
-def _layer(mask: sitk.Image, layer: int) -> Volume:
-    layers = mask.GetNumberOfComponentsPerPixel()
-    if layer >= layers:
-        raise Refusal(f"The mask has {layers} layer(s), so 'label_channel' must be below {layers}.")
-    grid = grid_of(mask)
-    labels = Volume(sitk.GetArrayViewFromImage(mask).reshape(*grid.shape, layers)[..., layer], grid).trimmed()
-    if labels.voxels.dtype.kind == "f" and not (np.isfinite(labels.voxels).all() and (labels.voxels % 1 == 0).all()):
-        raise Refusal("The mask holds fractions or NaN, so it is not a label map. Threshold it to 0 and 1.")
-    return labels
-
-
-def _named_segments(mask: sitk.Image) -> list[_Segment]:
-    def value(number: int, key: str, default: int) -> int:
-        key = f"Segment{number}_{key}"
-        return int(mask.GetMetaData(key)) if mask.HasMetaDataKey(key) else default
-
-    # Files from before Slicer 4.11 keep each segment in a layer of its own, as label 1.
-    return [
-        _Segment(
-            mask.GetMetaData(f"Segment{number}_Name"), value(number, "LabelValue", 1), value(number, "Layer", number)
-        )
-        for number in takewhile(lambda number: mask.HasMetaDataKey(f"Segment{number}_Name"), count())
-    ]
-
-
-def _numbered_segments(layers: Iterable[Volume]) -> list[_Segment]:
-    segments = []
-    for layer, volume in enumerate(layers):
-        labels = volume.voxels[volume.voxels != 0]
-        if labels.size:
-            distinct = labels[:1] if labels.min() == labels.max() else np.unique(labels)
-            segments += [_Segment(str(int(label)), int(label), layer) for label in distinct]
-    return segments
-
-
-def _choose(segments: list[_Segment], name: str | None) -> _Segment:
+def choose_segments(mask: Mask, wanted: str | None) -> list[Segment]:
+    """By name or number, several being joined by `+`. With no wish, the only one there is."""
+    segments = mask.segments
     if not segments:
         raise Refusal("The ROI is empty: the mask has no labelled voxel. Outline the lesion first.")
-    if name is None:
+    if wanted is None:
         if len(segments) > 1:
-            raise Refusal(f"The mask has several ROIs: {_listed(segments)}. Choose one with --roi or a 'roi' column.")
-        return segments[0]
-    wanted = name.strip().casefold()
-    matches = [segment for segment in segments if segment.name.strip().casefold() == wanted]
-    matches = matches or [segment for segment in segments if str(segment.label) == wanted]
-    if len(matches) != 1:
+            raise Refusal(f"The mask has several ROIs: {listed(segments)}. Choose one with --roi or a 'roi' column.")
+        return list(segments)
+    # A name may itself hold a separator, as in "GTV+5mm", so the longest match is taken first.
+    pieces, chosen = re.split(r"([+,;])", wanted), []
+    while pieces:
+        names = ["".join(pieces[:stop]) for stop in range(len(pieces), 0, -2)]
+        name = next((name for name in names if _matching(segments, name)), pieces[0])
+        if len(matches := _matching(segments, name)) != 1:
+            raise Refusal(
+                f"{len(matches) or 'No'} ROIs match '{name.strip()}'. The mask has {listed(segments)}; name exactly "
+                "one, or join several with +."
+            )
+        chosen += matches
+        pieces = pieces[len(pieces) - 2 * names.index(name) + 1 :]
+    return chosen
+
+
+def labelled_segments(mask: Mask, label: int, layer: int, *, is_stated: bool) -> list[Segment]:
+    """What a parameter file's `label` means. Unless it `is_stated`, it is only PyRadiomics' default of 1."""
+    if not isinstance(mask, LabelMap):
+        return choose_segments(mask, str(label) if is_stated else None)
+    segment = Segment(str(label), label, layer)
+    if mask.has(segment) or not (present := mask.labels_in(layer)):
+        return [segment]
+    if not is_stated and [other.label for other in present] == [_WHITE]:
+        return present
+    raise Refusal(
+        f"The mask has no voxel with label {label}. Its labels are {listed(present)}; choose one with --roi or the "
+        "'label' setting."
+    )
+
+
+def _matching(segments: Sequence[Segment], wanted: str) -> list[Segment]:
+    name = wanted.strip()
+    return (
+        [segment for segment in segments if segment.name.strip() == name]
+        or [segment for segment in segments if segment.name.strip().casefold() == name.casefold()]
+        or [segment for segment in segments if str(segment.label) == name]
+    )
+
+
+def _check_belongs(mask: Facts, image: Facts) -> None:
+    if differ(mask.patient, image.patient):
+        raise Refusal("The mask and the image are of different patients, by their DICOM IDs. Check the files.")
+    if differ(mask.frame, image.frame) and mask.series != image.series:
         raise Refusal(
-            f"{len(matches) or 'No'} ROIs match '{name}'. The mask has {_listed(segments)}; name exactly one."
+            "The mask was drawn on another scan, whose coordinates (DICOM frame of reference) are not this image's. "
+            "Give the image that it was drawn on."
         )
-    return matches[0]
-
-
-def _listed(segments: list[_Segment]) -> str:
-    more = f" and {len(segments) - 30} more" if len(segments) > 30 else ""
-    return ", ".join(segment.name for segment in segments[:30]) + more

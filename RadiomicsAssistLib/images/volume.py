@@ -78,6 +78,12 @@ class Grid:
         affine[:3, 3] = self.origin
         return affine
 
+    def points(self, indices: Array) -> Array:
+        return np.asarray(indices @ self.affine[:3, :3].T + self.affine[:3, 3])
+
+    def indices_of(self, points: Array) -> Array:
+        return np.linalg.solve(self.affine[:3, :3], (points - self.affine[:3, 3]).T).T
+
     def indices_on(self, other: Grid, indices: Array) -> Array:
         """Where rows of `indices` on this grid lie on `other`."""
         mapping = np.linalg.solve(other.affine, self.affine)
@@ -128,6 +134,10 @@ class Volume:
     def detached(self) -> Volume:
         """The same voxels at the same points, as a whole image of their own."""
         return Volume(self.voxels.copy(), self.grid.cropped(self.box))
+
+    def moved(self, matrix: Array) -> Volume:
+        """The same voxels, with each point taken where the 4x4 matrix takes it."""
+        return Volume(self.voxels, Grid.from_affine(self.grid.shape, matrix @ self.grid.affine), self.start)
 
     def trimmed(self) -> Volume:
         """Cropped to the voxels that are not zero; empty if there are none."""

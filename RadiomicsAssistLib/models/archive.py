@@ -13,7 +13,7 @@ from typing import Any
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.files import replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SUFFIX = ".ramodel"
 MAX_UNPACKED_BYTES = 2**30
 
@@ -53,12 +53,19 @@ def read_archive(path: Path) -> Archive:
             version = int(manifest.pop("format_version"))
             if version <= FORMAT_VERSION:
                 graphs = {Path(name).stem: archive.read(name) for name in archive.namelist() if name.endswith(".onnx")}
-                return Archive(manifest, archive.read("card.md").decode(), graphs)
+                return Archive(_from_format_1(manifest) if version == 1 else manifest, archive.read("card.md").decode(), graphs)
     except (KeyError, AttributeError, TypeError):
         raise damaged(path, "a part is missing") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
         raise damaged(path, str(error)) from None
     raise Refusal(f"The model file {path.name} has format {version}, which is newer. Update RadiomicsAssist to use it.")
+
+
+def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
+    """It had one image and no clinical fields."""
+    unit = manifest.pop("intensity_unit")
+    image = {"modality": "CT" if unit == "HU" else None, "unit": unit, "recipe": manifest.pop("recipe")}
+    return {**manifest, "intake": {"inputs": {"image": image}}}
 
 
 def write_archive(path: Path, content: Archive) -> None:

@@ -6,7 +6,6 @@ import numpy as np
 import onnxruntime
 from pydantic import Field, PositiveFloat, model_validator
 
-from RadiomicsAssistLib.features import catalog
 from RadiomicsAssistLib.images.volume import Array
 from RadiomicsAssistLib.validation import Schema
 
@@ -30,8 +29,6 @@ class Vote(Schema):
 
     @model_validator(mode="after")
     def _check_features(self) -> Self:
-        for name in self.features:
-            catalog.split_name(name)
         if len(set(self.features)) != len(self.features) or {len(row) for row in self.background} != {
             len(self.features)
         }:

@@ -1,4 +1,4 @@
-"""A model: its recipe, its ensemble and its card."""
+"""A model: what it takes in, its ensemble and its card."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from RadiomicsAssistLib.features.recipe import Recipe
+from RadiomicsAssistLib.cases.intake import Intake
 from RadiomicsAssistLib.models.archive import Archive, damaged, find_model, read_archive
 from RadiomicsAssistLib.models.ensemble import Ensemble, Vote
 from RadiomicsAssistLib.validation import Schema, validated
@@ -17,16 +17,19 @@ class Manifest(Schema):
     version: str
     # The second is the class whose probability is shown and explained.
     classes: tuple[str, str]
-    intensity_unit: str
-    recipe: Recipe
+    intake: Intake
     vote: Vote
     # What validation measured. Shown, never computed with.
     metrics: dict[str, float] = {}
 
     @model_validator(mode="after")
-    def _check_classes(self) -> Self:
+    def _check_names(self) -> Self:
         if self.classes[0] == self.classes[1]:
             raise ValueError("the classes need different names")
+        for name in self.vote.features:
+            source, feature = self.intake.source_of(name)
+            if feature and self.intake.inputs[source].region not in ("roi", "whole"):
+                raise ValueError(f"the input of {name} needs the region 'roi' or 'whole'")
         return self
 
 
@@ -35,7 +38,7 @@ class Model:
         self.manifest = validated(
             Manifest, archive.manifest, f"The model file {path.name} is damaged; get a fresh copy"
         )
-        self.recipe = self.manifest.recipe.model_copy(update={"only": self.manifest.vote.features})
+        self.intake = self.manifest.intake.limited_to(self.manifest.vote.features)
         try:
             self.ensemble = Ensemble(self.manifest.vote, archive.graphs)
             self.ensemble.probabilities(self.ensemble.background)

@@ -1,13 +1,14 @@
-"""From an image and an ROI to an explained probability."""
+"""From a case to an explained probability."""
 
 from collections.abc import Callable
 
 import numpy as np
 
+from RadiomicsAssistLib.cases.case import Case
+from RadiomicsAssistLib.cases.loading import concerning
+from RadiomicsAssistLib.cases.measurement import Measurement, measure
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.features import catalog
-from RadiomicsAssistLib.features.extraction import Extraction, extract
-from RadiomicsAssistLib.images.volume import Volume
 from RadiomicsAssistLib.models.explanation import explain
 from RadiomicsAssistLib.models.model import Model
 from RadiomicsAssistLib.models.result import Contribution, Prediction
@@ -16,26 +17,24 @@ MAX_FRACTION_OUTSIDE = 0.05
 
 
 def predict(
-    model: Model, image: Volume, roi: Volume, *, explained: bool = True, report: Callable[[str], None] = lambda _: None
+    model: Model, case: Case, *, explained: bool = True, report: Callable[[str], None] = lambda _: None
 ) -> Prediction:
     """`report` is told each stage as it begins."""
     manifest, ensemble = model.manifest, model.ensemble
-    report("Computing features")
-    extraction = extract(image, roi, model.recipe)
-    values = _usable_values(extraction, manifest.vote.features)
-    case = np.array(values, dtype=np.float32)
-    probability = float(ensemble.probabilities(case[None])[0])
+    measurement = measure(case, model.intake, report=report)
+    values = _usable_values(measurement, manifest.vote.features)
+    row = np.array(values, dtype=np.float32)
+    probability = float(ensemble.probabilities(row[None])[0])
     if not np.isfinite(probability):
         raise Refusal("The model gives no probability for this ROI. Check that the image is of the kind on its card.")
 
     baseline, contributions = None, []
     if explained:
         report("Explaining the probability")
-        explanation = explain(ensemble.probabilities, case, probability, ensemble.background)
+        explanation = explain(ensemble.probabilities, row, probability, ensemble.background)
         baseline = explanation.baseline
         for name, value, shap in zip(manifest.vote.features, values, explanation.contributions.tolist(), strict=True):
-            words = catalog.describe(name, manifest.intensity_unit)
-            contributions.append(Contribution(name, value, shap, words.label, words.unit, words.meaning))
+            contributions.append(_contribution(measurement, name, value, shap))
 
     negative, positive = manifest.classes
     return Prediction(
@@ -47,16 +46,30 @@ def predict(
         threshold=manifest.vote.threshold,
         baseline=baseline,
         contributions=sorted(contributions, key=lambda contribution: -abs(contribution.shap)),
-        warnings=extraction.warnings,
+        warnings=measurement.warnings,
     )
 
 
-def _usable_values(extraction: Extraction, names: list[str]) -> list[float]:
-    if (outside := extraction.prepared.alignment.fraction_outside) > MAX_FRACTION_OUTSIDE:
-        raise Refusal(f"{outside:.0%} of the ROI lies outside the image. Check that it was drawn on this image.")
-    if extraction.undefined:
-        raise Refusal("The ROI's voxels are too few or too scattered to have a texture. Outline more of the lesion.")
-    values = [extraction.features[name] for name in names]
+def _usable_values(measurement: Measurement, names: list[str]) -> list[float]:
+    for name, extraction in measurement.extractions.items():
+        with concerning(name, measurement.intake):
+            if (outside := extraction.prepared.alignment.fraction_outside) > MAX_FRACTION_OUTSIDE:
+                raise Refusal(f"{outside:.0%} of the ROI lies outside the image. Check that it was drawn on this image.")
+            if extraction.undefined:
+                raise Refusal("The ROI's voxels are too few or too scattered to have a texture. Outline more of the lesion.")
+    values = list(map(measurement.features.__getitem__, names))
     if max(map(abs, values)) > float(np.finfo(np.float32).max):
-        raise Refusal("The ROI's intensities are far too large for the model. Check the image for fill values.")
+        raise Refusal("The case's values are far too large for the model. Check the image for fill values.")
     return values
+
+
+def _contribution(measurement: Measurement, name: str, value: float, shap: float) -> Contribution:
+    intake = measurement.intake
+    source, feature = intake.source_of(name)
+    if feature is None:
+        field = intake.clinical[source]
+        choice = field.choices[int(value)] if field.choices else ""
+        return Contribution(name, value, shap, field.label or source, field.unit, "A clinical value.", choice)
+    words = catalog.describe(feature, intake.inputs[source].unit, measurement.regions[source].scan.facts.length_unit)
+    label = f"{source}: {words.label}" if len(intake.inputs) > 1 else words.label
+    return Contribution(name, value, shap, label, words.unit, words.meaning)

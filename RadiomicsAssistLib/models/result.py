@@ -14,6 +14,8 @@ class Contribution:
     label: str
     unit: str
     meaning: str
+    # The name of `value`, for a clinical field with choices.
+    choice: str = ""
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ def waterfall_rows(prediction: Prediction, most_bars: int) -> list[Row]:
     """From the baseline through the largest contributions and the sum of the others to the probability."""
     if (position := prediction.baseline) is None:
         raise ValueError("The prediction has no explanation.")
-    start = "The model's mean probability for typical training cases, before anything about this lesion is known."
+    start = "The model's mean probability for typical training cases, before anything about this case is known."
     rows = [Row("Baseline", "", position, position, wording.percent(position), colors.MUTED, start)]
 
     shown = (
@@ -47,7 +47,7 @@ def waterfall_rows(prediction: Prediction, most_bars: int) -> list[Row]:
     probability = prediction.probability
     color = colors.probability_color(probability, prediction.threshold)
     end = "The baseline plus every bar above. Bars are in percentage points of this probability."
-    return [*rows, Row("This lesion", "", probability, probability, wording.percent(probability), color, end)]
+    return [*rows, Row("This case", "", probability, probability, wording.percent(probability), color, end)]
 
 
 def axis_ticks(rows: list[Row], threshold: float) -> list[float]:

@@ -15,6 +15,8 @@ def points(change: float) -> str:
 
 
 def quantity(contribution: Contribution) -> str:
+    if contribution.choice:
+        return contribution.choice
     value = contribution.value
     if 100 <= abs(value) < 1e6:
         number = f"{value:,.0f}"

@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from RadiomicsAssistLib.cohorts.case_list import read_cases
-from RadiomicsAssistLib.features.extraction import extract
+from RadiomicsAssistLib.cases.intake import IMAGE, ImageInput, Intake
+from RadiomicsAssistLib.cases.loading import load_case
+from RadiomicsAssistLib.cases.measurement import measure
 from RadiomicsAssistLib.features.recipe import Recipe
 from RadiomicsAssistLib.features.settings import Params, Settings
-from RadiomicsAssistLib.images.reading import read_image
-from RadiomicsAssistLib.images.roi import read_roi
+from RadiomicsAssistLib.images.scan import HU
 from RadiomicsAssistLib.models.archive import SUFFIX, Archive, write_archive
 from RadiomicsAssistLib.models.model import Manifest
 from RadiomicsAssistLib.training.soft_vote import FOLDS, Table, fit_soft_vote
@@ -22,15 +23,17 @@ RECIPE = Recipe(
     params=Params(setting=Settings(resampledPixelSpacing=[1, 1, 1], interpolator="sitkLinear", binWidth=25)),
     anchor="roi",
 )
+INTAKE = Intake(inputs={IMAGE: ImageInput(modality="CT", unit=HU, lengths="mm", recipe=RECIPE)})
 
 
 def train(case_list: Path, folder: Path) -> str:
     """Writes the model and its card, and returns the card."""
-    cases = read_cases(case_list)
+    cases = read_cases(case_list, INTAKE).cases
     features, volumes, spacings = [], [], []
     for case in cases:
-        image, roi = read_image(case.image), read_roi(case.mask or "")
-        features.append(extract(image, roi, RECIPE).features)
+        loaded = load_case(case.files, INTAKE)
+        image, roi = loaded.scans[IMAGE].volume, loaded.rois[IMAGE]
+        features.append(measure(loaded, INTAKE).features)
         volumes.append(np.count_nonzero(roi.voxels) * np.prod(roi.grid.spacing))
         spacings.append(image.grid.spacing)
     table = Table(
@@ -71,8 +74,7 @@ def train(case_list: Path, folder: Path) -> str:
         name=NAME,
         version=VERSION,
         classes=("benign", "malignant"),
-        intensity_unit="HU",
-        recipe=RECIPE,
+        intake=INTAKE,
         vote=vote,
         metrics=metrics,
     )

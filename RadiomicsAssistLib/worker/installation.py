@@ -22,9 +22,11 @@ class _PipOutput(io.StringIO):
         return super().write(text)
 
 
-def install(report: Report, folder: str, requirements: list[str]) -> None:
-    # Whatever is there was left by an interrupted set-up.
-    shutil.rmtree(folder, ignore_errors=True)
+def install(report: Report, folder: str, requirements: list[str], *, is_first_step: bool) -> None:
+    """`requirements` may hold pip's options too."""
+    if is_first_step:
+        # Whatever is there was left by an interrupted set-up.
+        shutil.rmtree(folder, ignore_errors=True)
     # pip runs in this process, so that it ends with it when the set-up is cancelled or Slicer quits.
     sys.argv = ["pip", "install", "--target", str(Path(folder)), "--only-binary", ":all:", "--no-input", "--no-user"]
     sys.argv += ["--progress-bar", "off", "--disable-pip-version-check", "--no-warn-conflicts", *requirements]

@@ -1,23 +1,24 @@
-"""The script that Slicer starts: `launch.py serve [PACKAGES]` or `launch.py install`."""
+"""The script that Slicer starts: `launch.py serve [PACKAGES DEEP_PACKAGES]` or `launch.py install`."""
 
 import os
 import sys
 from pathlib import Path
 
 
-def _use_only(packages: str) -> None:
+def _use_only(packages: list[str]) -> None:
     """Drops Slicer's own packages, which its launcher puts on the path of every Python that it starts."""
     homes = {Path(sys.base_prefix).resolve(), Path(sys.base_exec_prefix).resolve()}
     entries = [Path(entry).resolve() for entry in sys.path]
     standard = [entry for entry in entries if homes & set(entry.parents) and "site-packages" not in entry.parts]
-    sys.path[:] = [*map(str, standard), packages]
+    sys.path[:] = [*map(str, standard), *packages]
 
 
-def main(mode: str, packages: str | None = None) -> None:
+def main(mode: str, packages: str | None = None, deep_packages: str = "") -> None:
     # It names plug-ins built for Slicer's ITK, which SimpleITK's own copy must not load.
     os.environ.pop("ITK_AUTOLOAD_PATH", None)
     if packages:
-        _use_only(packages)
+        # An install that was interrupted has no mark, and may lack files.
+        _use_only([packages, *([deep_packages] if Path(deep_packages, "READY").exists() else [])])
         # Compiled kernels belong with the numba that made them, and the extension's folder may be read-only.
         os.environ["NUMBA_CACHE_DIR"] = str(Path(packages, "kernels"))
     sys.path.insert(0, str(Path(__file__).resolve().parents[2]))

@@ -6,61 +6,117 @@ from typing import Any
 
 import numpy as np
 
-from RadiomicsAssistLib.cohorts.runs import prediction_task, run_cases
-from RadiomicsAssistLib.features import catalog, extraction
-from RadiomicsAssistLib.features.filters.registry import FILTERS
-from RadiomicsAssistLib.features.parameter_files import ParamsSource, load_params
-from RadiomicsAssistLib.features.recipe import Recipe
-from RadiomicsAssistLib.images.alignment import align
-from RadiomicsAssistLib.images.volume import Grid, Volume
+from RadiomicsAssistLib.cases.checks import check_one_patient
+from RadiomicsAssistLib.cases.intake import IMAGE, Intake
+from RadiomicsAssistLib.cases.measurement import measure
+from RadiomicsAssistLib.cases.outlines import registered
+from RadiomicsAssistLib.cohorts.case_list import ListOptions
+from RadiomicsAssistLib.cohorts.runs import run_cases
+from RadiomicsAssistLib.cohorts.tasks import Predict
+from RadiomicsAssistLib.features.parameter_files import ParamsSource
+from RadiomicsAssistLib.images.reading import read_scan
+from RadiomicsAssistLib.images.roi import read_mask, roi_of
+from RadiomicsAssistLib.images.volume import Volume
 from RadiomicsAssistLib.models import prediction
+from RadiomicsAssistLib.models.archive import find_model
 from RadiomicsAssistLib.models.model import load_model
+from RadiomicsAssistLib.worker.scene_cases import scene_case
+from RadiomicsAssistLib.worker.scene_scans import SceneImage, scan_of
 from RadiomicsAssistLib.worker.server import Operation, Report
+from RadiomicsAssistLib.worker.warm_up import warm_up
+
+NamedRois = list[tuple[str, Volume]]
 
 
-def warm_up(report: Report, filters: bool = False) -> None:
-    """Compiles each class's kernels, or loads them from disk, so that no analysis has to. Set-up adds the filters."""
-    grid = Grid((6, 6, 6), (1.0, 1.0, 1.0))
-    voxels, roi = np.random.default_rng(0).normal(0, 50, grid.shape), Volume(np.ones(grid.shape, bool), grid)
-    # An outlier leaves a gap in the grey levels, which has a kernel of its own.
-    voxels[3, 3, 3] = 2000
-    settings = {"resampledPixelSpacing": [0.9] * 3, "sigma": [1]}
-    stages: list[dict[str, Any]] = [{"featureClass": {name: None}} for name in catalog.FEATURES if name != "shape2D"]
-    stages += [{"imageType": {name: None}} for name in FILTERS if filters]
-    for number, stage in enumerate(stages, 1):
-        report(f"Preparing the feature kernels, {number} of {len(stages)}")
-        for voxel_type in (np.float64, np.float32) if filters else (np.float64,):
-            recipe = Recipe(params=load_params({"setting": settings, **stage}))
-            extraction.extract(Volume(voxels.astype(voxel_type), grid), roi, recipe)
+def margins(
+    report: Report, spacings: dict[str, list[float]], model: str | None = None, params: ParamsSource = None
+) -> dict[str, int | None]:
+    """How many voxels around the ROI's box to send of each input; None for the whole image."""
+    inputs = (load_model(model).intake if model else Intake.of_params(params)).inputs
+    return {name: inputs[name].margin(tuple(spacing)) for name, spacing in spacings.items()}
 
 
-def margin(report: Report, spacing: list[float], model: str | None = None, params: ParamsSource = None) -> int | None:
-    """How many voxels around the ROI's box to send for this model or these parameters; None for the whole image."""
-    return (load_model(model).recipe if model else Recipe(params=load_params(params))).margin(tuple(spacing))
+def extract(report: Report, image: SceneImage, roi: Volume, params: ParamsSource = None) -> dict[str, Any]:
+    intake = Intake.of_params(params)
+    return measure(scene_case(intake, {IMAGE: image}, {IMAGE: roi}, [], {}), intake).as_json()
 
 
-def extract(report: Report, image: Volume, roi: Volume, params: ParamsSource = None) -> dict[str, Any]:
-    """A segment in Slicer has no extent of its own, so it is taken as a mask on the image's grid."""
-    alignment = align(roi, image.grid)
-    result = extraction.extract(image, alignment.roi, Recipe(params=load_params(params))).as_json()
-    return result | {"warnings": alignment.warnings + result["warnings"]}
+def predict(report: Report, model: str, **case: Any) -> dict[str, Any]:
+    loaded = load_model(model)
+    return asdict(prediction.predict(loaded, scene_case(loaded.intake, **case), report=report))
 
 
-def predict(report: Report, model: str, image: Volume, roi: Volume) -> dict[str, Any]:
-    return asdict(prediction.predict(load_model(model), image, roi, report=report))
-
-
-def predict_cases(report: Report, model: str, cases: str, out: str, **options: Any) -> dict[str, Any]:
+def predict_cases(
+    report: Report,
+    model: str,
+    cases: str,
+    out: str,
+    defaults: dict[str, list[str]] | None = None,
+    clinical_table: str | None = None,
+    register: bool = False,
+    **execution: Any,
+) -> dict[str, Any]:
     def count(done: int, total: int) -> None:
         report(f"{done} of {total} cases")
 
-    return asdict(run_cases(prediction_task(model), Path(cases), Path(out), count, **options))
+    options = ListOptions(defaults or {}, Path(clinical_table) if clinical_table else None, register)
+    return asdict(run_cases(Predict(find_model(model).resolve()), Path(cases), Path(out), count, options, **execution))
+
+
+def contents(report: Report, path: str) -> dict[str, Any]:
+    from RadiomicsAssistLib.images.contents import contents_of
+
+    return contents_of(Path(path))
+
+
+def open_image(report: Report, path: str, series: str | None) -> dict[str, Any]:
+    scan = read_scan(path, series)
+    return {"volume": scan.volume, "facts": asdict(scan.facts)}
+
+
+def open_mask(report: Report, path: str, image: SceneImage) -> NamedRois:
+    mask, scan, shown = read_mask(path), scan_of(image), image["volume"].grid
+    rois = [(segment.name, roi_of(mask, [segment], scan)) for segment in mask.segments]
+    # A picture lies wherever Slicer has put it.
+    return [(name, Volume(roi.voxels, shown, roi.start) if roi.grid == scan.volume.grid else roi) for name, roi in rois]
+
+
+def register(report: Report, images: dict[str, SceneImage], owner: str) -> dict[str, list[list[float]]]:
+    """For each image that has to move, the matrix from its coordinates to the owner's."""
+    scans = {name: scan_of(image) for name, image in images.items()}
+    check_one_patient(scans)
+    return {name: np.linalg.inv(matrix).tolist() for name, matrix in registered(scans, owner, scans).items()}
+
+
+def segment(
+    report: Report,
+    segmenter: str,
+    images: list[SceneImage],
+    prompt: list[list[float]] | None = None,
+    merge: tuple[str, list[str]] | None = None,
+) -> NamedRois:
+    """`merge` is a name, and the segments that together get it."""
+    from RadiomicsAssistLib.cases import segmenting
+    from RadiomicsAssistLib.segmentation.library import find_segmenter
+
+    found = find_segmenter(segmenter)
+    found.labels_named(merge[1] if merge else [])
+    labels = segmenting.segment_scans(found, list(map(scan_of, images)), np.array(prompt) if prompt else None, report)
+    if merge:
+        return [(merge[0], segmenting.merged(labels, found, merge[1]))]
+    return list(segmenting.separate(labels, found).values())
+
+
+def download_segmenter(report: Report, segmenter: str) -> None:
+    from RadiomicsAssistLib.segmentation.download import download
+
+    def count(done: int, total: int) -> None:
+        report(f"Downloaded {done / 1e6:.0f} MB" + f" of {total / 1e6:.0f}" * bool(total))
+
+    download(segmenter, count)
 
 
 OPERATIONS: dict[str, Operation] = {
-    "warm_up": warm_up,
-    "margin": margin,
-    "extract": extract,
-    "predict": predict,
-    "predict_cases": predict_cases,
+    operation.__name__: operation
+    for operation in (warm_up, margins, extract, predict, predict_cases, contents, open_image, open_mask, register, segment, download_segmenter)
 }

@@ -1,63 +1,77 @@
 """What goes over the worker's pipes. Needs only numpy, so that both ends use it.
 
-A request is a line of JSON followed by the raw voxels of the volumes that it lists. A reply is a line of JSON with the
-request's `id` and one of `progress`, `result` and `error`.
+A message is a line of JSON followed by the raw voxels of the volumes in it. A request has an `id`, an `operation` and
+its `arguments`. A reply has the request's `id` and one of `progress`, `result` and `error`.
 """
 
 import json
+from collections import deque
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass, field
-from typing import Any, BinaryIO
+from dataclasses import astuple
+from typing import Any
 
 import numpy as np
 
-from RadiomicsAssistLib.images.volume import Grid, Volume
+from RadiomicsAssistLib.images.volume import Array, Grid, Volume
+
+Message = dict[str, Any]
 
 _PIECE_BYTES = 2**20
 
 
-@dataclass(frozen=True)
-class Request:
-    id: int
-    operation: str
-    arguments: dict[str, Any] = field(default_factory=dict)
-
-
-def encode_request(request: Request) -> Iterator[bytes]:
+def encode(message: Message) -> Iterator[bytes]:
     """In pieces that are copied only when they are asked for, so that a whole scan need not hold up the sender."""
-    volumes = {name: value for name, value in request.arguments.items() if isinstance(value, Volume)}
-    header = {
-        "id": request.id,
-        "operation": request.operation,
-        "arguments": {name: value for name, value in request.arguments.items() if name not in volumes},
-        "volumes": {
-            name: {"grid": astuple(v.grid), "start": v.start, "shape": v.voxels.shape, "type": v.voxels.dtype.str}
-            for name, v in volumes.items()
-        },
-    }
-    yield encode_line(header)
-    for volume in volumes.values():
+    volumes: list[Volume] = []
+
+    def layout(volume: Volume) -> Message:
+        volumes.append(volume)
+        return {"$volume": [astuple(volume.grid), volume.start, volume.voxels.shape, volume.voxels.dtype.str]}
+
+    yield json.dumps(message, default=layout).encode() + b"\n"
+    for volume in volumes:
         for piece in np.array_split(volume.voxels, volume.voxels.nbytes // _PIECE_BYTES + 1):
             if piece.size:
                 yield piece.tobytes()
 
 
-def read_request(stream: BinaryIO) -> Request:
-    """Raises EOFError once the other end has closed the pipe."""
-    line = stream.readline()
-    if not line.endswith(b"\n"):
-        raise EOFError
-    header = json.loads(line)
-    for name, layout in header["volumes"].items():
-        voxels = np.empty(layout["shape"], layout["type"])
-        if stream.readinto(voxels.reshape(-1).view(np.uint8)) != voxels.nbytes:  # type: ignore[attr-defined]
-            raise EOFError
-        *geometry, dimensions = layout["grid"]
-        shape, spacing, origin, direction = map(tuple, geometry)
-        grid = Grid(shape, spacing, origin, direction, dimensions)
-        header["arguments"][name] = Volume(voxels, grid, tuple(layout["start"]))
-    return Request(header["id"], header["operation"], header["arguments"])
+class Decoder:
+    """Takes the bytes as they come."""
 
+    def __init__(self) -> None:
+        self._line = b""
+        self._message: Message | None = None
+        # The bytes of the message's volumes that have yet to arrive.
+        self._unfilled: deque[Array] = deque()
 
-def encode_line(message: dict[str, Any]) -> bytes:
-    return json.dumps(message).encode() + b"\n"
+    def feed(self, data: bytes) -> list[Message]:
+        """The messages that these bytes complete."""
+        messages, place = [], 0
+        while place < len(data):
+            if self._unfilled:
+                target = self._unfilled.popleft()
+                count = min(target.size, len(data) - place)
+                target[:count] = np.frombuffer(data, np.uint8, count, place)
+                self._unfilled.extendleft([target[count:]] * (count < target.size))
+                place += count
+            else:
+                end = data.find(b"\n", place) + 1 or len(data)
+                self._line, place = self._line + data[place:end], end
+                if self._line.endswith(b"\n"):
+                    # A launcher or an import may print before the worker has taken over its pipes.
+                    if self._line.startswith(b'{"id"'):
+                        self._message = json.loads(self._line, object_hook=self._volume)
+                    self._line = b""
+            if self._message and not self._unfilled:
+                messages.append(self._message)
+                self._message = None
+        return messages
+
+    def _volume(self, item: Message) -> Message | Volume:
+        if item.keys() != {"$volume"}:
+            return item
+        (*geometry, dimensions), start, shape, voxel_type = item["$volume"]
+        voxels = np.empty(shape, voxel_type)
+        if voxels.size:
+            self._unfilled.append(voxels.reshape(-1).view(np.uint8))
+        size, spacing, origin, direction = map(tuple, geometry)
+        return Volume(voxels, Grid(size, spacing, origin, direction, dimensions), tuple(start))

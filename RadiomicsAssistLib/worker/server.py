@@ -8,9 +8,8 @@ from collections.abc import Callable, Mapping
 from queue import SimpleQueue
 from typing import Any, BinaryIO, NoReturn
 
-from RadiomicsAssistLib.errors import Refusal
-from RadiomicsAssistLib.memory import OUT_OF_MEMORY
-from RadiomicsAssistLib.worker.protocol import Request, encode_line, read_request
+from RadiomicsAssistLib.errors import Refusal, message_for
+from RadiomicsAssistLib.worker.protocol import Decoder, Message, encode
 
 # Called with a function that reports progress, then with the request's arguments by name.
 Operation = Callable[..., Any]
@@ -19,7 +18,7 @@ Report = Callable[[str], None]
 
 def serve(operations: Mapping[str, Operation]) -> NoReturn:
     incoming, outgoing = _take_over_pipes()
-    requests: SimpleQueue[Request] = SimpleQueue()
+    requests: SimpleQueue[Message] = SimpleQueue()
     threading.Thread(target=_listen, args=(incoming, requests), daemon=True).start()
     while True:
         _answer(requests.get(), operations, outgoing)
@@ -27,35 +26,34 @@ def serve(operations: Mapping[str, Operation]) -> NoReturn:
 
 def _take_over_pipes() -> tuple[BinaryIO, BinaryIO]:
     """Moves the pipes off standard input and output, so that no library can print into them or block on them."""
-    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    incoming, outgoing = os.fdopen(os.dup(0), "rb", buffering=0), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     return incoming, outgoing
 
 
-def _listen(incoming: BinaryIO, requests: SimpleQueue[Request]) -> NoReturn:
+def _listen(incoming: BinaryIO, requests: SimpleQueue[Message]) -> NoReturn:
     """The pipe closes when Slicer cancels, quits or crashes. The worker then ends at once, even in mid-computation."""
+    decoder = Decoder()
     try:
-        while True:
-            requests.put(read_request(incoming))
-    except EOFError:
+        while data := incoming.read(2**20):
+            for request in decoder.feed(data):
+                requests.put(request)
         os._exit(0)
     finally:
         traceback.print_exc()
         os._exit(1)
 
 
-def _answer(request: Request, operations: Mapping[str, Operation], outgoing: BinaryIO) -> None:
+def _answer(request: Message, operations: Mapping[str, Operation], outgoing: BinaryIO) -> None:
     def send(**reply: Any) -> None:
-        outgoing.write(encode_line({"id": request.id, **reply}))
+        outgoing.writelines(encode({"id": request["id"], **reply}))
         outgoing.flush()
 
     try:
-        send(result=operations[request.operation](lambda message: send(progress=message), **request.arguments))
-    except Refusal as refusal:
-        send(error=str(refusal))
-    except MemoryError:
-        send(error=OUT_OF_MEMORY)
+        send(result=operations[request["operation"]](lambda message: send(progress=message), **request["arguments"]))
+    except (Refusal, MemoryError) as error:
+        send(error=message_for(error))
     except Exception as error:  # noqa: BLE001 (the panel must get an answer, whatever went wrong)
         traceback.print_exc(file=sys.stderr)
-        send(error=f"The engine failed unexpectedly ({type(error).__name__}: {error}). Slicer's log has the details.")
+        send(error=f"{message_for(error)} Slicer's log has the details.")

@@ -1,12 +1,11 @@
 """Requests to one worker process, answered through callbacks. Plain Python: the process is handed in."""
 
-import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, Protocol
 
-from RadiomicsAssistLib.worker.protocol import Request, encode_request
+from RadiomicsAssistLib.worker.protocol import Decoder, encode
 
 WORKER_DIED = "The engine stopped unexpectedly. Try again, and it will restart. Slicer's log has the details."
 CANCELLED = "Cancelled."
@@ -41,21 +40,20 @@ class Client:
         self._process: Process | None = None
         self._listeners: dict[int, Listener] = {}
         self._ids = count()
-        self._unread = b""
+        self._decoder = Decoder()
 
     @property
     def is_running(self) -> bool:
         return self._process is not None
 
     def request(self, operation: str, arguments: dict[str, Any], listener: Listener) -> None:
-        request = Request(next(self._ids), operation, arguments)
-        self._listeners[request.id] = listener
+        self._listeners[number := next(self._ids)] = listener
         process = self._process = self._process or self._spawn(self._command, self._read, self._died)
-        process.write(encode_request(request))
+        process.write(encode({"id": number, "operation": operation, "arguments": arguments}))
 
     def stop(self, reason: str = CANCELLED) -> None:
         process, listeners = self._process, self._listeners
-        self._process, self._listeners, self._unread = None, {}, b""
+        self._process, self._listeners, self._decoder = None, {}, Decoder()
         if process:
             process.kill()
         for listener in listeners.values():
@@ -66,11 +64,8 @@ class Client:
         self._on_death()
 
     def _read(self, data: bytes) -> None:
-        *lines, self._unread = (self._unread + data).split(b"\n")
-        for line in lines:
-            # A launcher or an import may print before the worker has taken over its pipes.
-            reply = json.loads(line) if line.startswith(b'{"id"') else {}
-            if reply.get("id") not in self._listeners:
+        for reply in self._decoder.feed(data):
+            if reply["id"] not in self._listeners:
                 continue
             if "progress" in reply:
                 self._listeners[reply["id"]].progress(reply["progress"])

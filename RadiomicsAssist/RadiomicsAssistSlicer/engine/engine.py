@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from RadiomicsAssistSlicer.engine.client import WORKER_DIED, Client, Listener, Spawn
-from RadiomicsAssistSlicer.engine.environment import Environment
+from RadiomicsAssistSlicer.engine.environment import Environment, Packages
 
 
 class Engine:
@@ -20,23 +20,40 @@ class Engine:
 
     @property
     def is_ready(self) -> bool:
-        return self.environment.is_ready
+        return self.environment.core.is_ready
+
+    @property
+    def has_deep(self) -> bool:
+        return self.environment.deep.is_ready
 
     def set_up(self) -> None:
         """Downloads the packages and compiles the kernels. The caller has the user's consent."""
-        if self.is_ready or self.is_setting_up:
-            return
-        self.is_setting_up, self.problem = True, ""
-        self._report("Starting the set-up")
-        arguments = {"folder": str(self.environment.packages), "requirements": self.environment.requirements}
-        self._installer.request("install", arguments, Listener(self._installed, self._fail, self._report))
+        self._begin(self.environment.core, [self.environment.requirements])
+
+    def set_up_deep(self, *, with_gpu: bool) -> None:
+        """Downloads PyTorch and MONAI. The caller has the user's consent."""
+        self._begin(self.environment.deep, self.environment.deep_steps(with_gpu=with_gpu))
+
+    def _begin(self, packages: Packages, steps: list[list[str]]) -> None:
+        def run(step: int) -> None:
+            # pip cannot run twice in one process.
+            self._installer.stop()
+            if step == len(steps):
+                return self._installed(packages)
+            arguments = {"folder": str(packages.folder), "requirements": steps[step], "is_first_step": step == 0}
+            self._installer.request("install", arguments, Listener(lambda _: run(step + 1), self._fail, self._report))
+
+        if not packages.is_ready and not self.is_setting_up:
+            self.is_setting_up, self.problem = True, ""
+            self._report("Starting the set-up")
+            run(0)
 
     def start(self) -> None:
         """Starts and warms the worker, if it is not running."""
         if not self._worker.is_running:
             self.problem = ""
             self._worker.request(
-                "warm_up", {"filters": self.is_setting_up}, Listener(self._warmed, self._fail, self._report)
+                "warm_up", {"filters": not self.is_ready}, Listener(self._warmed, self._fail, self._report)
             )
             self._report("Starting the engine")
 
@@ -52,19 +69,23 @@ class Engine:
         self._worker.stop()
         self._fail("")
 
-    def _installed(self, _: None) -> None:
-        self._installer.stop()
+    def _installed(self, packages: Packages) -> None:
+        """The core is ready only once its kernels are compiled. A running worker would not see new packages."""
+        if packages == self.environment.deep:
+            packages.mark_ready()
+            self.is_setting_up = False
+            self._worker.stop()
         self.start()
 
     def _warmed(self, _: None) -> None:
-        if self.is_setting_up:
-            self.environment.mark_ready()
-        self.is_setting_up = False
+        if not self.is_ready:
+            self.environment.core.mark_ready()
+            self.is_setting_up = False
         self._report("")
 
     def _fail(self, problem: str) -> None:
         if self.is_setting_up:
-            # pip cannot run twice in one process, and the next attempt replaces the worker's packages.
+            # The next attempt replaces the worker's packages.
             self.is_setting_up = False
             self._installer.stop()
             self._worker.stop()

@@ -1,5 +1,6 @@
 """The panel: it passes choices and clicks to the logic, and shows the logic's state."""
 
+from pathlib import Path
 from typing import Any
 
 import qt
@@ -8,9 +9,16 @@ from slicer.i18n import tr as _
 from slicer.util import VTKObservationMixin
 
 from RadiomicsAssistSlicer import RESOURCES
-from RadiomicsAssistSlicer.analyses import SegmentKey, State
+from RadiomicsAssistSlicer.analyses import State
+from RadiomicsAssistSlicer.selection import WHOLE_CASE, SegmentKey, Selection
+from RadiomicsAssistLib.errors import Refusal
+from RadiomicsAssistLib.models.needs import Needs
+from RadiomicsAssistSlicer.panel.inputs_section import InputsSection
+from RadiomicsAssistSlicer.panel.outline_section import OutlineSection
+from RadiomicsAssistSlicer.scene.nodes import drawn_on, new_segmentation, pair_by_pixel
+from RadiomicsAssistSlicer.scene.origins import is_picture
 from RadiomicsAssistSlicer.logic import RadiomicsAssistLogic
-from RadiomicsAssistSlicer.panel.editor import Editor, drawn_on, new_segmentation, outlines_for
+from RadiomicsAssistSlicer.panel.editor import Editor, outlines_for
 from RadiomicsAssistSlicer.panel.features_section import FeaturesSection
 from RadiomicsAssistSlicer.panel.model_chooser import ModelChooser
 from RadiomicsAssistSlicer.panel.results_table import ResultsTable
@@ -37,6 +45,8 @@ class AnalyzePanel(VTKObservationMixin):
         self.editor = Editor(ui.segmentEditor, self._changed)
         self.models = ModelChooser(ui, self._inputs_chosen, self._refuse)
         self._results = ResultsTable(ui.resultsTable, self._choose_segment)
+        self.inputs = InputsSection(ui, logic, self._inputs_chosen)
+        self.outlining = OutlineSection(ui, logic, self.inputs, self._outlined)
         self.features = FeaturesSection(ui, logic)
         logic.listeners.append(self._changed)
         ui.imageSelector.connect("currentNodeChanged(vtkMRMLNode*)", self._image_chosen)
@@ -48,9 +58,14 @@ class AnalyzePanel(VTKObservationMixin):
         ui.setUpButton.connect("clicked()", logic.engine.set_up)
         ui.cancelButton.connect("clicked()", logic.cancel)
         ui.newLesionButton.connect("clicked()", self._begin_lesion)
+        ui.openOutlinesButton.connect("clicked()", self._browse_outlines)
         ui.analyzeButton.connect("clicked()", self._analyze)
         ui.analyzeAllButton.connect("clicked()", self._analyze_all)
-        ui.setUpLabel.text = ui.setUpLabel.text.format(folder=logic.engine.environment.home)
+        for label in (ui.setUpLabel, ui.deepLabel):
+            label.text = label.text.format(folder=logic.engine.environment.home)
+        ui.deepBox.visible = False
+        # Also while the module is closed, so that no value outlives its patient.
+        slicer.mrmlScene.AddObserver(slicer.mrmlScene.StartCloseEvent, lambda *_: self.inputs.forget_patient())
 
     def enter(self) -> None:
         self._is_open = True
@@ -73,6 +88,7 @@ class AnalyzePanel(VTKObservationMixin):
             self.logic.set_active(False)
 
     def _put_away(self, *_event: Any) -> None:
+        self.outlining.stop_picking()
         self.editor.detach()
         self._segments.watch([])
         self.viewer.show({}, None)
@@ -99,15 +115,54 @@ class AnalyzePanel(VTKObservationMixin):
     def _inputs_chosen(self, *_event: Any) -> None:
         if self._is_usable:
             self._refusal = ""
-            image = self.ui.imageSelector.currentNode()
-            self.editor.attach(self.ui.segmentationSelector.currentNode(), image)
-            self._segments.watch([self.ui.segmentationSelector.currentNodeID])
-            self.logic.select(self.models.path, image)
+            try:
+                self.inputs.ask_for(Selection(self.models.path).needs)
+            except Refusal as refusal:
+                self._refusal = str(refusal)
+                self.inputs.ask_for(Needs())
+            self.inputs.follow_patient()
+            segmentation, image = self.ui.segmentationSelector.currentNode(), self._source_image
+            if segmentation and image and is_picture(image):
+                pair_by_pixel(segmentation, image)
+            self.editor.attach(segmentation, image)
+            selection = self.inputs.selection(self.models.path)
+            self._segments.watch([self.ui.segmentationSelector.currentNodeID, *selection.images.values()])
+            if not self.logic.jobs.is_running:
+                self.outlining.stop_picking()
+                self.logic.jobs.drop()
+            self.logic.analyses.select(selection)
+
+    @property
+    def _source_image(self) -> Any:
+        """The chosen image that the outlines were made for, or else the first."""
+        segmentation = self.ui.segmentationSelector.currentNode()
+        source = segmentation and drawn_on(segmentation)
+        return source if source and source in self.inputs.images.values() else self.ui.imageSelector.currentNode()
+
+    @property
+    def _chosen(self) -> SegmentKey | None:
+        return self.editor.chosen if self.inputs.needs.roi else WHOLE_CASE
+
+    def open_outlines(self, path: Path) -> None:
+        image = self.ui.imageSelector.currentNode()
+        self.logic.preparation.open_mask(path, image, lambda node, ids: self._outlined(node, ids, False))
+
+    def _browse_outlines(self) -> None:
+        title = _("Open a label map, a DICOM SEG or an RTSTRUCT")
+        if name := qt.QFileDialog.getOpenFileName(slicer.util.mainWindow(), title):
+            self.open_outlines(Path(name))
+
+    def _outlined(self, segmentation: Any, segment_ids: list[str], is_for_model: bool) -> None:
+        if self._is_usable:
+            self._choose_segment(SegmentKey(segmentation.GetID(), segment_ids[0]))
+            if is_for_model:
+                self._analyze()
 
     def _choose_segment(self, key: SegmentKey) -> None:
-        self.ui.segmentationSelector.setCurrentNodeID(key.segmentation_id)
-        self.editor.widget.setCurrentSegmentID(key.segment_id)
-        self.viewer.bring_into_view(key)
+        if key != WHOLE_CASE:
+            self.ui.segmentationSelector.setCurrentNodeID(key.segmentation_id)
+            self.editor.widget.setCurrentSegmentID(key.segment_id)
+            self.viewer.bring_into_view(key)
 
     def _begin_lesion(self) -> None:
         if not self.ui.segmentationSelector.currentNode():
@@ -115,18 +170,21 @@ class AnalyzePanel(VTKObservationMixin):
         self.editor.begin_lesion()
 
     def _analyze(self) -> None:
-        if key := self.editor.chosen:
-            self._refusal = ""
-            self.logic.analyze(self.ui.segmentationSelector.currentNode(), key.segment_id)
+        if key := self._chosen:
+            self._inputs_chosen()
+            self.logic.analyze(key)
             self.viewer.layout.show()
             self.viewer.bring_into_view(key)
+        elif self.inputs.needs.outline:
+            self.outlining.choose(self.inputs.needs.outline.segmenter)
+            self.outlining.run()
 
     def _analyze_all(self) -> None:
         self._analyze()
         node, chosen = self.ui.segmentationSelector.currentNode(), self.editor.chosen
         for segment_id in node.GetSegmentation().GetSegmentIDs():
-            if SegmentKey(node.GetID(), segment_id) != chosen:
-                self.logic.analyze(node, segment_id)
+            if (key := SegmentKey(node.GetID(), segment_id)) != chosen:
+                self.logic.analyze(key)
 
     def _refuse(self, refusal: str) -> None:
         self._refusal = refusal
@@ -138,12 +196,20 @@ class AnalyzePanel(VTKObservationMixin):
     def _show(self) -> None:
         if not self._is_usable:
             return
-        ui, engine, analyses, chosen = self.ui, self.logic.engine, self.logic.analyses, self.editor.chosen
+        ui, engine, analyses, chosen = self.ui, self.logic.engine, self.logic.analyses, self._chosen
         has_image, is_busy = bool(ui.imageSelector.currentNode()), self.logic.is_busy
         ui.setUpBox.visible = not engine.is_ready
         ui.setUpButton.enabled = not engine.is_setting_up
-        ui.newLesionButton.enabled = has_image
-        ui.analyzeButton.enabled = ui.analyzeAllButton.enabled = engine.is_ready and has_image and bool(chosen)
+        needs, is_free = self.inputs.needs, engine.is_ready and not self.logic.jobs.is_running
+        ui.newLesionButton.enabled, ui.openOutlinesButton.enabled = has_image, has_image and is_free
+        ui.analyzeButton.text = _("Outline and analyze") if needs.outline and not chosen else _("Analyze")
+        can_start = engine.is_ready and (has_image or not needs.inputs)
+        ui.analyzeButton.enabled = can_start and (bool(chosen) or (bool(needs.outline) and is_free))
+        ui.analyzeAllButton.enabled = can_start and bool(chosen)
+        ui.analyzeAllButton.visible = ui.segmentEditor.visible = ui.featuresBox.visible = needs.roi
+        ui.stretchHolder.visible = not needs.roi
+        self.inputs.show()
+        self.outlining.show()
         ui.progressBar.visible = ui.cancelButton.visible = is_busy
         ui.statusLabel.text = self._status(chosen)
         self._results.show(analyses.by_segment, chosen)
@@ -154,14 +220,16 @@ class AnalyzePanel(VTKObservationMixin):
         engine = self.logic.engine
         if message := self._refusal or engine.problem or (engine.activity and f"{engine.activity}…"):
             return message
-        image, segmentation = self.ui.imageSelector.currentNode(), self.ui.segmentationSelector.currentNode()
+        if self.logic.jobs.message:
+            return self.logic.jobs.message
+        image, segmentation = self._source_image, self.ui.segmentationSelector.currentNode()
         lines = []
         if analysis := chosen and self.logic.analyses.by_segment.get(chosen):
             is_current = analysis.state is State.CURRENT and analysis.prediction
             lines += analysis.prediction.warnings if is_current and analysis.prediction else [describe(analysis)]
-        elif not image:
+        elif not image and self.inputs.needs.inputs:
             lines.append(_("Load an image."))
-        if image and segmentation and drawn_on(segmentation) not in (None, image):
+        if self.inputs.needs.roi and image and segmentation and drawn_on(segmentation) not in (None, image):
             lines.append(
                 _("These outlines were made for another image: {name}.").format(name=drawn_on(segmentation).GetName())
             )

@@ -8,9 +8,12 @@ import vtk
 from slicer.i18n import tr as _
 from slicer.util import VTKObservationMixin
 
-from RadiomicsAssistSlicer.analyses import SegmentKey
+from RadiomicsAssistSlicer.scene.nodes import drawn_on, unused_name
+from RadiomicsAssistSlicer.selection import SegmentKey
 
 _EFFECTS = ["Paint", "Draw", "Erase", "Level tracing", "Threshold", "Scissors", "Islands", "Smoothing", "Margin"]
+# Makes the union of several segments.
+_EFFECTS.append("Logical operators")
 
 
 class Editor(VTKObservationMixin):
@@ -49,31 +52,14 @@ class Editor(VTKObservationMixin):
 
     def begin_lesion(self) -> None:
         segmentation = self.widget.segmentationNode().GetSegmentation()
-        names = {segmentation.GetSegment(segment_id).GetName() for segment_id in segmentation.GetSegmentIDs()}
-        candidates = (_("Lesion {number}").format(number=number + 1) for number in range(len(names) + 1))
-        self.widget.setCurrentSegmentID(segmentation.AddEmptySegment("", next(n for n in candidates if n not in names)))
+        name = unused_name(segmentation, _("Lesion"), always_numbered=True)
+        self.widget.setCurrentSegmentID(segmentation.AddEmptySegment("", name))
         self.widget.setActiveEffectByName("Paint")
 
     def _modified(self, *_event: Any) -> None:
         if self.chosen != self._chosen:
             self._chosen = self.chosen
             self._on_segment_chosen()
-
-
-def new_segmentation(image: Any) -> Any:
-    name = slicer.mrmlScene.GetUniqueNameByString(_("{image} lesions").format(image=image.GetName()))
-    node = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLSegmentationNode", name)
-    node.CreateDefaultDisplayNodes()
-    # Under the image's transform, the outline stays on the lesion when the image is moved.
-    node.SetAndObserveTransformNodeID(image.GetTransformNodeID())
-    # Without a reference geometry, painting is clipped to the box of the segments that exist.
-    node.SetReferenceImageGeometryParameterFromVolumeNode(image)
-    return node
-
-
-def drawn_on(segmentation: Any) -> Any:
-    """The volume node that a segmentation was made for, if it is known."""
-    return segmentation.GetNodeReference(segmentation.GetReferenceImageGeometryReferenceRole())
 
 
 def outlines_for(image: Any) -> Any:

@@ -9,7 +9,7 @@ from slicer.i18n import tr as _
 
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.features.presets import PRESETS
-from RadiomicsAssistLib.reports.tables import write_table
+from RadiomicsAssistLib.tables.writing import write_csv
 from RadiomicsAssistSlicer.logic import RadiomicsAssistLogic
 from RadiomicsAssistSlicer.scene.feature_table import rows_by_segment
 
@@ -31,7 +31,7 @@ class FeaturesSection:
 
     def export(self, path: Path) -> None:
         try:
-            write_table(path, rows_by_segment(self._logic.feature_table))
+            write_csv(path, rows_by_segment(self._logic.feature_table))
         except Refusal as refusal:
             self._ui.featuresLabel.text = str(refusal)
         else:
@@ -74,7 +74,7 @@ class FeaturesSection:
         self._list_segments()
         if segment_ids := self._checked():
             params = self._ui.paramsSelector.currentData or None
-            self._logic.extract(self._ui.segmentationSelector.currentNode(), segment_ids, params)
+            self._logic.extract(self._ui.imageSelector.currentNode(), self._ui.segmentationSelector.currentNode(), segment_ids, params)
         else:
             self._ui.featuresLabel.text = _("Tick at least one segment.")
 

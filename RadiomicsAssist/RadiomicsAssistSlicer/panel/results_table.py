@@ -7,8 +7,9 @@ import qt
 from slicer.i18n import tr as _
 
 from RadiomicsAssistLib.reports import wording
-from RadiomicsAssistSlicer.analyses import Analysis, SegmentKey, State
-from RadiomicsAssistSlicer.scene.voxels import segment_of
+from RadiomicsAssistSlicer.analyses import Analysis, State
+from RadiomicsAssistSlicer.selection import SegmentKey
+from RadiomicsAssistSlicer.scene.voxels import segment_name
 
 _MOST_VISIBLE_ROWS = 5
 
@@ -22,12 +23,12 @@ class ResultsTable:
 
     def show(self, analyses: dict[SegmentKey, Analysis], chosen: SegmentKey | None) -> None:
         table = self._table
-        self._keys = [key for key in analyses if segment_of(key)]
+        self._keys = [key for key in analyses if segment_name(key) is not None]
         table.setVisible(bool(self._keys))
         table.setRowCount(len(self._keys))
         table.clearSelection()
         for row, key in enumerate(self._keys):
-            for column, text in enumerate([segment_of(key).GetName(), *_cells(analyses[key])]):
+            for column, text in enumerate([segment_name(key), *_cells(analyses[key])]):
                 table.setItem(row, column, qt.QTableWidgetItem(text))
             if key == chosen:
                 table.selectRow(row)

@@ -7,8 +7,10 @@ import slicer
 import vtk
 from vtk.util.numpy_support import vtk_to_numpy
 
+from RadiomicsAssistLib.images.pictures import luminance
 from RadiomicsAssistLib.images.volume import Array, Grid, Volume
 
+LABELMAP = slicer.vtkSegmentationConverter.GetBinaryLabelmapRepresentationName()
 RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0, 1.0])
 _IJK_TO_ARRAY_ORDER = np.eye(4)[[2, 1, 0, 3]]
 
@@ -17,7 +19,9 @@ def from_vtk(data: Any, ijk_to_ras: Any) -> Volume:
     """A view of VTK's voxels, valid until the scene changes. Their extent need not begin at index 0."""
     shape = data.GetDimensions()[::-1]
     grid = Grid.from_affine(shape, RAS_TO_LPS @ slicer.util.arrayFromVTKMatrix(ijk_to_ras) @ _IJK_TO_ARRAY_ORDER)
-    return Volume(vtk_to_numpy(data.GetPointData().GetScalars()).reshape(shape), grid, data.GetExtent()[4::-2])
+    voxels = vtk_to_numpy(data.GetPointData().GetScalars())
+    voxels = luminance(voxels.reshape(-1, shape[2], voxels.shape[1])) if voxels.ndim > 1 else voxels
+    return Volume(voxels.reshape(shape), grid, data.GetExtent()[4::-2])
 
 
 def roi_to_vtk(roi: Volume) -> Any:
@@ -34,8 +38,7 @@ def ijk_to_ras(grid: Grid) -> Any:
 
 
 def ras_points(grid: Grid, indices: Array) -> Array:
-    affine = RAS_TO_LPS @ grid.affine
-    return np.asarray(indices @ affine[:3, :3].T + affine[:3, 3])
+    return np.asarray(grid.points(indices) @ RAS_TO_LPS[:3, :3])
 
 
 def resample_roi(data: Any, source_to_ras: Any, between: Any, target_to_ras: Any, first: Array, last: Array) -> Any:

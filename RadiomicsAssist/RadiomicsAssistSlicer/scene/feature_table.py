@@ -7,7 +7,7 @@ import slicer
 import vtk
 from vtk.util.numpy_support import numpy_to_vtk
 
-from RadiomicsAssistLib.reports.tables import Row
+from RadiomicsAssistLib.tables.writing import Row
 
 
 def add_feature_table(name: str, results: list[tuple[str, dict[str, float | None]]]) -> Any:

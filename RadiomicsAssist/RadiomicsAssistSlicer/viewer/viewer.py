@@ -3,8 +3,9 @@
 from slicer.i18n import tr as _
 
 from RadiomicsAssistLib.reports import colors, wording
-from RadiomicsAssistSlicer.analyses import Analysis, SegmentKey, State
-from RadiomicsAssistSlicer.scene.voxels import segment_of
+from RadiomicsAssistSlicer.analyses import Analysis, State
+from RadiomicsAssistSlicer.selection import WHOLE_CASE, SegmentKey
+from RadiomicsAssistSlicer.scene.voxels import segment_name, segment_of
 from RadiomicsAssistSlicer.viewer.layout import ResultLayout
 from RadiomicsAssistSlicer.viewer.lesion import Lesion
 from RadiomicsAssistSlicer.viewer.overlay import Mark, Overlay, slice_views
@@ -36,15 +37,17 @@ class Viewer:
                 marks.append(Mark(Lesion(key), [_("Stale: press Analyze")], None))
         self.overlay.show(marks)
 
-        segment = chosen and segment_of(chosen)
-        title = segment.GetName() if segment else ""
+        title = (chosen and segment_name(chosen)) or ""
         if chosen in analyses:
             self.waterfall.display(title, analyses[chosen].prediction, describe(analyses[chosen]))
         else:
-            self.waterfall.display(title, None, _("Outline a lesion and press Analyze."))
+            prompt = _("Press Analyze.") if chosen == WHOLE_CASE else _("Outline a lesion and press Analyze.")
+            self.waterfall.display(title, None, prompt)
 
     def bring_into_view(self, key: SegmentKey) -> None:
         """Moves those slices that do not show the lesion to its centre."""
+        if key == WHOLE_CASE:
+            return
         lesion = Lesion(key)
         for node in (view.mrmlSliceNode() for view in slice_views() if len(lesion.corners)):
             for jump in (node.JumpSliceByOffsetting, node.JumpSliceByCentering):

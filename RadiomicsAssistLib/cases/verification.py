@@ -3,11 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from RadiomicsAssistLib.features.cases import read_case
-from RadiomicsAssistLib.features.extraction import extract
-from RadiomicsAssistLib.features.parameter_files import ParamsSource
-from RadiomicsAssistLib.features.pyradiomics_engine import extract_with_pyradiomics
-from RadiomicsAssistLib.images.reading import ImageSource
+from RadiomicsAssistLib.cases.case import Case
+from RadiomicsAssistLib.cases.intake import Intake
+from RadiomicsAssistLib.cases.measurement import measure
 
 RELATIVE_TOLERANCE = 1e-6
 # Serves only values that are zero but for rounding.
@@ -36,16 +34,14 @@ class Comparison:
         )
 
 
-def compare_engines(image: ImageSource, mask: ImageSource | None, params: ParamsSource, roi: str | None) -> Comparison:
-    case = read_case(image, mask, params, roi)
-    ours, theirs = extract(*case), extract_with_pyradiomics(*case)
+def compare_engines(case: Case, intake: Intake) -> Comparison:
+    theirs, ours = measure(case, intake, "pyradiomics"), measure(case, intake)
     largest, different = 0.0, {}
-    for name, value in ours.features.items():
-        reference = theirs.features[name]
+    for (name, value), reference in zip(ours.features.items(), theirs.features.values(), strict=True):
         if math.isnan(value) and math.isnan(reference):
             continue
         if math.isfinite(value - reference) and (scale := max(abs(value), abs(reference))) > ABSOLUTE_TOLERANCE:
             largest = max(largest, abs(value - reference) / scale)
         if not math.isclose(value, reference, rel_tol=RELATIVE_TOLERANCE, abs_tol=ABSOLUTE_TOLERANCE):
             different[name] = (value if math.isfinite(value) else None, reference if math.isfinite(reference) else None)
-    return Comparison(len(ours.features), largest, different, list(dict.fromkeys(ours.warnings + theirs.notes)))
+    return Comparison(len(ours.features), largest, different, list(dict.fromkeys(ours.warnings + theirs.warnings)))

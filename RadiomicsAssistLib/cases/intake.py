@@ -1,0 +1,138 @@
+"""What a protocol or a model takes in: named images, clinical fields, and how to outline."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, StringConstraints, field_validator, model_validator
+
+from RadiomicsAssistLib.cases.clinical import ClinicalField
+from RadiomicsAssistLib.errors import Refusal
+from RadiomicsAssistLib.features import catalog
+from RadiomicsAssistLib.features.classes import uptake
+from RadiomicsAssistLib.features.parameter_files import ParamsSource, load_params, read_yaml
+from RadiomicsAssistLib.features.recipe import Recipe
+from RadiomicsAssistLib.tables.reading import column_key, repeated
+from RadiomicsAssistLib.validation import Schema, validated
+
+# The name of an input that needs no other.
+IMAGE = "image"
+_CLINICAL_PREFIX = "clinical_"
+_RESERVED = {"case_id", "patient_id", "mask", "roi", "series", "unit", "clinical"}
+
+Name = Annotated[str, StringConstraints(pattern=r"^[^\W_][\w.+-]*$", max_length=60)]
+
+
+class ImageInput(Schema):
+    # DICOM's code. It is checked where a file tells it.
+    modality: Annotated[str, StringConstraints(pattern="^[A-Z]{2,8}$")] | None = None
+    # SUV and HU are checked; any other unit is only shown.
+    unit: str = ""
+    # None takes sizes as the file has them.
+    lengths: Literal["mm", "px"] | None = None
+    # "any" is the ROI if the case has one; "none" is for an image that only serves to outline.
+    region: Literal["roi", "whole", "any", "none"] = "roi"
+    recipe: Recipe = Recipe()
+
+    @field_validator("modality", mode="before")
+    @classmethod
+    def _allow_common_names(cls, modality: object) -> object:
+        return {"PET": "PT", "MRI": "MR"}.get(modality.upper(), modality.upper()) if isinstance(modality, str) else modality
+
+    def margin(self, spacing: tuple[float, ...]) -> int | None:
+        """How many voxels beyond the ROI's box can affect the features; None if the whole image does."""
+        if self.region in ("whole", "none"):
+            return None if self.region == "whole" else 0
+        margin, only = self.recipe.margin(spacing), self.recipe.only
+        may_need_peak = only is None or "original_suv_SUVpeak" in only
+        return max(margin, uptake.reach(spacing)) if margin is not None and may_need_peak else margin
+
+
+class Outlining(Schema):
+    """For cases without a mask: the union of these segments of an Auto3DSeg model."""
+
+    segmenter: str
+    # The inputs that it reads, in its order. The default is the first.
+    inputs: list[str] = []
+    # The default is all.
+    segments: list[str] = []
+    name: str = "ROI"
+
+
+class Intake(Schema):
+    inputs: Annotated[dict[Name, ImageInput], Field(max_length=20)] = {}
+    clinical: dict[Name, ClinicalField] = {}
+    outline: Outlining | None = None
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        keys = [column_key(name) for name in (*self.inputs, *self.clinical)]
+        if not keys:
+            raise ValueError("it needs an image under 'inputs' or a field under 'clinical'")
+        if clash := repeated([*keys, *_RESERVED]):
+            raise ValueError(f"the name {clash} is used twice or is reserved")
+        if self.outline and not (self.inputs and set(self.outline.inputs) <= set(self.inputs)):
+            raise ValueError("the inputs of 'outline' must be among 'inputs'")
+        return self
+
+    @classmethod
+    def of_params(cls, params: ParamsSource) -> "Intake":
+        """One image, with or without a mask."""
+        only = ImageInput.model_construct(region="any", recipe=Recipe(params=load_params(params)))
+        return cls.model_construct(inputs={IMAGE: only})
+
+    @property
+    def needs_roi(self) -> bool:
+        return any(wanted.region == "roi" for wanted in self.inputs.values())
+
+    @property
+    def outlined_inputs(self) -> list[str]:
+        return (self.outline.inputs or list(self.inputs)[:1]) if self.outline else []
+
+    def feature_name(self, source: str, feature: str | None = None) -> str:
+        """Of a clinical field, or of a feature of an input. With several inputs it begins with the input's name."""
+        if feature is None:
+            return _CLINICAL_PREFIX + source
+        return f"{source}_{feature}" if len(self.inputs) > 1 else feature
+
+    def source_of(self, name: str) -> tuple[str, str | None]:
+        """The reverse of `feature_name`."""
+        if name.startswith(_CLINICAL_PREFIX) and (field := name.removeprefix(_CLINICAL_PREFIX)) in self.clinical:
+            return field, None
+        *prefix, image_type, feature_class, feature = ["", "", *name.split("_")]
+        source = "_".join(prefix[2:]) or next(iter(self.inputs), "")
+        feature = f"{image_type}_{feature_class}_{feature}"
+        if source not in self.inputs or self.feature_name(source, feature) != name:
+            raise ValueError(f"the feature '{name}' belongs to no input")
+        catalog.split_name(feature)
+        return source, feature
+
+    def limited_to(self, names: Iterable[str]) -> "Intake":
+        """The same inputs, of which only these features are computed."""
+        sources = [self.source_of(name) for name in names]
+        inputs = {}
+        for name, wanted in self.inputs.items():
+            only = [feature for source, feature in sources if source == name and feature]
+            recipe = wanted.recipe.model_copy(update={"only": only})
+            inputs[name] = wanted.model_copy(update={"recipe": recipe} if only else {"region": "none"})
+        clinical = {name: field for name, field in self.clinical.items() if (name, None) in sources}
+        return Intake.model_construct(inputs=inputs, clinical=clinical, outline=self.outline)
+
+
+def load_protocol(path: Path) -> Intake:
+    """Each input's `params` is a preset, a parameter file beside the protocol, or the parameters themselves."""
+    content: Any = read_yaml(path, "protocol", "Check the path.")
+    inputs = content.get("inputs") if isinstance(content, dict) else None
+    for name, wanted in inputs.items() if isinstance(inputs, dict) else ():
+        if wanted is None:
+            inputs[name] = {}  # type: ignore[index]
+        elif isinstance(wanted, dict) and "params" in wanted:
+            params = wanted.pop("params")
+            if not isinstance(params, str | dict | None):
+                raise Refusal(f"Correct the protocol {path}: the params of {name} must be a preset, a file or settings.")
+            is_file = isinstance(params, str) and (path.parent / params).is_file()
+            wanted["recipe"] = Recipe(params=load_params(path.parent / str(params) if is_file else params))
+    intake = validated(Intake, content, f"Correct the protocol {path}")
+    if intake.outline and (folder := path.parent / intake.outline.segmenter).is_dir():
+        return intake.model_copy(update={"outline": intake.outline.model_copy(update={"segmenter": str(folder.absolute())})})
+    return intake
