@@ -1,0 +1,1 @@
+"""Outlining with MONAI Auto3DSeg networks."""
