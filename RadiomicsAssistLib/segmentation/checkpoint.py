@@ -71,9 +71,13 @@ def _load(path: Path, _version: tuple[int, int]) -> Checkpoint:
     if np.mod(config.roi_size, factors).any():
         raise _unusable(path, f"its network cannot take windows of {config.roi_size} voxels")
     require_memory(8 * sum(weights.numel() for weights in network.parameters()), f"The network in {path}")
-    if not all(weights.isfinite().all() for weights in network.state_dict().values()):
+    if not all(map(_holds_numbers, network.state_dict().values())):
         raise _unusable(path, "some of its weights are not numbers")
     return Checkpoint(config, network.float().requires_grad_(False).to(memory_format=torch.channels_last_3d))
+
+
+def _holds_numbers(weights: torch.Tensor) -> bool:
+    return weights.is_cpu and weights.layout == torch.strided and bool(weights.isfinite().all())
 
 
 def _unusable(path: Path, cause: str) -> Refusal:

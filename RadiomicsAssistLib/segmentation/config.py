@@ -1,5 +1,7 @@
 """What a checkpoint's `config` may say. It is checked as data, and never given to MONAI's parser, which runs code."""
 
+from collections.abc import Iterator
+from itertools import count
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
@@ -7,7 +9,8 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 from RadiomicsAssistLib.segmentation.normalization import Mode
 from RadiomicsAssistLib.validation import Schema
 
-_DEEPEST_REFERENCE = 8
+# A real config has a few dozen values that matter here. References can multiply them without end.
+_MOST_VALUES = 250
 
 
 def _named_layer(layer: Any) -> Any:
@@ -23,7 +26,7 @@ _Activation = Annotated[
 ]
 _Blocks = Annotated[tuple[Annotated[int, Field(ge=0, le=16)], ...], Field(max_length=8)]
 _Millimetres = Annotated[float, Field(ge=0.01, le=100)]
-_Side = Annotated[int, Field(ge=1, le=1024)]
+_Side = Annotated[int, Field(ge=8, le=1024)]
 
 
 class NetworkConfig(Schema):
@@ -68,7 +71,8 @@ class Config(Schema):
     def _resolve(cls, config: Any) -> Any:
         if not isinstance(config, dict):
             return config
-        return {key: _plain(config[key], config, 0) for key in cls.model_fields if key in config}
+        seen = count()
+        return {key: _plain(config[key], config, seen) for key in cls.model_fields if key in config}
 
     @model_validator(mode="after")
     def _has_bounds(self) -> Self:
@@ -83,24 +87,24 @@ class Config(Schema):
     @property
     def modes(self) -> list[Mode]:
         """One for each input image."""
-        count = self.network.in_channels
-        return [self.normalize_mode, *self.extra_modalities.values(), *[self.normalize_mode] * count][:count]
+        images = self.network.in_channels
+        return [self.normalize_mode, *self.extra_modalities.values(), *[self.normalize_mode] * images][:images]
 
 
-def _plain(value: Any, config: dict[str, Any], depth: int) -> Any:
+def _plain(value: Any, config: dict[str, Any], seen: Iterator[int]) -> Any:
     """Lists and Python numbers in place of arrays, and the entry `name` in place of '@name'."""
-    if depth > _DEEPEST_REFERENCE:
-        raise ValueError("its entries refer to each other without end")
+    if next(seen) > _MOST_VALUES:
+        raise ValueError("its entries are too long or refer to each other without end")
     if isinstance(value, str) and value.startswith("$"):
         raise ValueError(f"it holds the expression {value[:60]!r}, and expressions are never run")
     if isinstance(value, str) and value.startswith("@"):
         if value[1:] not in config:
             raise ValueError(f"it refers to {value[:60]!r}, which it lacks")
-        return _plain(config[value[1:]], config, depth + 1)
-    if hasattr(value, "tolist"):
-        return value.tolist()
+        return _plain(config[value[1:]], config, seen)
+    if getattr(value, "ndim", None) == 0:
+        return value.item()
     if isinstance(value, dict):
-        return {key: _plain(item, config, depth + 1) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item, config, depth + 1) for item in value]
+        return {key: _plain(item, config, seen) for key, item in value.items()}
+    if isinstance(value, list | tuple) or hasattr(value, "ndim"):
+        return [_plain(item, config, seen) for item in value]
     return value

@@ -6,6 +6,7 @@ from copy import deepcopy
 import torch
 
 from RadiomicsAssistLib.errors import Refusal
+from RadiomicsAssistLib.segmentation.lean_blocks import lean
 
 Network = Callable[[torch.Tensor], torch.Tensor]
 
@@ -15,6 +16,7 @@ class Predictor:
 
     def __init__(self, network: torch.nn.Module, report: Callable[[str], None]) -> None:
         self._network, self._report = network, report
+        self._on_cpu = lean(network)
         self._use_gpu = torch.cuda.is_available()
         self._on_gpu: Network | None = None
 
@@ -22,8 +24,12 @@ class Predictor:
     def __call__(self, windows: torch.Tensor) -> torch.Tensor:
         windows = windows.contiguous(memory_format=torch.channels_last_3d)
         logits = self._try_gpu(windows) if self._use_gpu else None
-        if logits is None:
-            logits = self._network(windows)
+        try:
+            logits = self._on_cpu(windows) if logits is None else logits
+        except (RuntimeError, IndexError) as error:
+            raise Refusal(
+                f"The network failed ({_cause(error)}). Free some memory, or choose another segmenter."
+            ) from None
         if not logits.sum().isfinite():
             raise Refusal("The network's output is not a number. Check that the image is of the kind it was made for.")
         return logits
@@ -34,7 +40,7 @@ class Predictor:
             return self._on_gpu(windows)
         except RuntimeError as error:
             # cuDNN and cuBLAS report a lack of memory as plain errors of their own.
-            self._report(f"The GPU failed, so the CPU takes over: {str(error).partition('.')[0]}")
+            self._report(f"The GPU failed, so the CPU takes over: {_cause(error)}")
         self._use_gpu, self._on_gpu = False, None
         torch.cuda.empty_cache()
         return None
@@ -49,3 +55,7 @@ def on_gpu(network: torch.nn.Module) -> Network:
         return logits.cpu().float()
 
     return run
+
+
+def _cause(error: Exception) -> str:
+    return str(error).partition("\n")[0][:200]

@@ -41,6 +41,10 @@ class Prompt:
         return np.asarray(self.points.max(axis=0))
 
     @property
+    def centre(self) -> Array:
+        return np.asarray((self.low + self.high) / 2)
+
+    @property
     def is_click(self) -> bool:
         return bool(np.max(self.high - self.low) < _LARGEST_CLICK_MM)
 

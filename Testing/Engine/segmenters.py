@@ -47,3 +47,37 @@ def write_threshold_segmenter(folder, labels, lowest=None, images=1):
 
 def dice(first, second):
     return 2 * np.count_nonzero(first & second) / (np.count_nonzero(first) + np.count_nonzero(second))
+
+
+def write_random_segmenter(folder, sample, network=None, **config):
+    """Random weights, with the classes balanced on `sample`, a normalised (channel, x, y, z) array.
+
+    Its outlines are ragged and full of near-ties, so a runner that strays from the reference changes them at once.
+    """
+    import torch
+    from monai.networks import nets
+
+    network = {
+        "_target_": "SegResNetDS",
+        **{"init_filters": 4, "blocks_down": [1, 1], "norm": "INSTANCE", "out_channels": 3},
+        **{"in_channels": len(sample), **(network or {})},
+    }
+    torch.manual_seed(0)
+    model = getattr(nets, network["_target_"])(**{key: value for key, value in network.items() if key != "_target_"})
+    head = [layer for layer in model.modules() if isinstance(layer, torch.nn.Conv3d)][-1]
+    with torch.no_grad():
+        logits = model.eval()(torch.tensor(sample[None], dtype=torch.float32))[0].flatten(1)
+        head.bias.copy_((head.bias - logits.mean(1)) / logits.std(1))
+        head.weight /= logits.std(1).view(-1, 1, 1, 1, 1)
+    defaults = {"roi_size": [32, 32, 16], "normalize_mode": "range", "intensity_bounds": [-200, 300]}
+    labels = {label: f"Synthetic {label}" for label in range(1, network["out_channels"] + 1)}
+    return write_segmenter(folder, labels, {"network": network, **defaults, **config}, model.state_dict())
+
+
+def on_whole_grid(labels):
+    return labels.padded_to(labels.grid.box, np.uint8)
+
+
+def lowest_dice(ours, theirs):
+    """Over the labels that either has, the background included."""
+    return min(dice(ours == label, theirs == label) for label in np.union1d(np.unique(ours), np.unique(theirs)))
