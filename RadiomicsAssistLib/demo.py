@@ -4,9 +4,9 @@ from pathlib import Path
 
 from RadiomicsAssistLib.cases.case import Case
 from RadiomicsAssistLib.cases.intake import IMAGE
-from RadiomicsAssistLib.images.scan import Scan
 from RadiomicsAssistLib.images.itk import write_volume
 from RadiomicsAssistLib.images.phantom import LARGE_NODULE, chest_phantom
+from RadiomicsAssistLib.images.scan import Scan
 from RadiomicsAssistLib.models.model import load_model
 from RadiomicsAssistLib.models.prediction import predict
 from RadiomicsAssistLib.models.result import Prediction

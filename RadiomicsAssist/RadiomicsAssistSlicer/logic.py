@@ -13,17 +13,17 @@ from slicer.util import VTKObservationMixin
 from RadiomicsAssistLib.cohorts.summary import RunSummary
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistSlicer.analyses import Analyses
-from RadiomicsAssistSlicer.selection import WHOLE_CASE, SegmentKey, Selection
-from RadiomicsAssistSlicer.jobs import Jobs
-from RadiomicsAssistSlicer.preparation import Preparation
 from RadiomicsAssistSlicer.engine.client import Listener
 from RadiomicsAssistSlicer.engine.engine import Engine
 from RadiomicsAssistSlicer.engine.environment import Environment
 from RadiomicsAssistSlicer.engine.qt_process import QtProcess
 from RadiomicsAssistSlicer.extractions import ExtractionRun
+from RadiomicsAssistSlicer.jobs import Jobs
+from RadiomicsAssistSlicer.preparation import Preparation
 from RadiomicsAssistSlicer.scene.feature_table import add_feature_table
 from RadiomicsAssistSlicer.scene.voxels import SceneVoxels, segment_name, segment_of
 from RadiomicsAssistSlicer.scene.watcher import NodeWatcher
+from RadiomicsAssistSlicer.selection import WHOLE_CASE, SegmentKey, Selection
 
 
 def _environment() -> Environment:

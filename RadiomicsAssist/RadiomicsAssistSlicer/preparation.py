@@ -76,10 +76,17 @@ class Preparation:
             prompt = None if ras_prompt is None else self._scene.own_points(first, ras_prompt)
             is_local = prompt is not None and find_segmenter(segmenter).needs_prompt
             sent = [
-                self._scene.image_near(first, prompt, PROMPT_REACH_MM) if is_local else self._scene.image_around(first, None, None),
+                self._scene.image_near(first, prompt, PROMPT_REACH_MM)
+                if is_local
+                else self._scene.image_around(first, None, None),
                 *(self._scene.image_as_seen_from(other, first) for other in others),
             ]
-            return {"segmenter": segmenter, "images": sent, "prompt": None if prompt is None else prompt.tolist(), "merge": merge}
+            return {
+                "segmenter": segmenter,
+                "images": sent,
+                "prompt": None if prompt is None else prompt.tolist(),
+                "merge": merge,
+            }
 
         self._jobs.start(_("Outlining"), "segment", arguments, self._adding(images[0], segmentation, then))
 

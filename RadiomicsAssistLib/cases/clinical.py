@@ -32,7 +32,9 @@ class ClinicalField:
 
     def parse(self, name: str, text: str, decimal_mark: str | None = ".") -> float:
         name, text = self.label or name, text.strip()
-        expected = f"one of {listed(self.choices)}" if self.choices else f"{self.range or 'a number'} {self.unit}".strip()
+        expected = (
+            f"one of {listed(self.choices)}" if self.choices else f"{self.range or 'a number'} {self.unit}".strip()
+        )
         if not text:
             raise Refusal(f"{name} is missing. Give it ({expected}).")
         if self.choices:

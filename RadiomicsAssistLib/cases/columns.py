@@ -39,7 +39,11 @@ def case_files(
 
     inputs = {
         name: ImageFiles(
-            path(text(name, "image")), text(name, "series"), text(name, "unit"), path(text(name, "mask")), text(name, "roi")
+            path(text(name, "image")),
+            text(name, "series"),
+            text(name, "unit"),
+            path(text(name, "mask")),
+            text(name, "roi"),
         )
         for name in intake.inputs
     }
@@ -48,7 +52,8 @@ def case_files(
 
 def cells_from_arguments(intake: Intake, arguments: Mapping[str, list[str]]) -> dict[str, str]:
     """Arguments such as `--image T1=a.nrrd`, as the cells of a case list's row."""
-    cells, keys = {}, set(map(column_key, intake.inputs))
+    cells: dict[str, str] = {}
+    keys = set(map(column_key, intake.inputs))
     for kind, values in arguments.items():
         for text in values:
             prefix, equals, value = text.partition("=")

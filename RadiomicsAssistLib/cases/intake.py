@@ -37,7 +37,11 @@ class ImageInput(Schema):
     @field_validator("modality", mode="before")
     @classmethod
     def _allow_common_names(cls, modality: object) -> object:
-        return {"PET": "PT", "MRI": "MR"}.get(modality.upper(), modality.upper()) if isinstance(modality, str) else modality
+        return (
+            {"PET": "PT", "MRI": "MR"}.get(modality.upper(), modality.upper())
+            if isinstance(modality, str)
+            else modality
+        )
 
     def margin(self, spacing: tuple[float, ...]) -> int | None:
         """How many voxels beyond the ROI's box can affect the features; None if the whole image does."""
@@ -129,10 +133,14 @@ def load_protocol(path: Path) -> Intake:
         elif isinstance(wanted, dict) and "params" in wanted:
             params = wanted.pop("params")
             if not isinstance(params, str | dict | None):
-                raise Refusal(f"Correct the protocol {path}: the params of {name} must be a preset, a file or settings.")
+                raise Refusal(
+                    f"Correct the protocol {path}: the params of {name} must be a preset, a file or settings."
+                )
             is_file = isinstance(params, str) and (path.parent / params).is_file()
             wanted["recipe"] = Recipe(params=load_params(path.parent / str(params) if is_file else params))
     intake = validated(Intake, content, f"Correct the protocol {path}")
     if intake.outline and (folder := path.parent / intake.outline.segmenter).is_dir():
-        return intake.model_copy(update={"outline": intake.outline.model_copy(update={"segmenter": str(folder.absolute())})})
+        return intake.model_copy(
+            update={"outline": intake.outline.model_copy(update={"segmenter": str(folder.absolute())})}
+        )
     return intake

@@ -26,7 +26,9 @@ def concerning(name: str, intake: Intake) -> Iterator[None]:
 
 
 def load_case(files: CaseFiles, intake: Intake) -> Case:
-    clinical = {name: field.parse(name, *files.clinical.get(name, ("", "."))) for name, field in intake.clinical.items()}
+    clinical = {
+        name: field.parse(name, *files.clinical.get(name, ("", "."))) for name, field in intake.clinical.items()
+    }
     scans, own = {}, {}
     for name, wanted in intake.inputs.items():
         if (given := files.inputs.get(name)) and given.image is not None:

@@ -39,9 +39,9 @@ class Measurement:
     def features(self) -> dict[str, float]:
         name_of = self.intake.feature_name
         images = self.extractions.items()
-        return {name_of(name, feature): value for name, found in images for feature, value in found.features.items()} | {
-            name_of(name): value for name, value in self.clinical.items()
-        }
+        return {
+            name_of(name, feature): value for name, found in images for feature, value in found.features.items()
+        } | {name_of(name): value for name, value in self.clinical.items()}
 
     @property
     def warnings(self) -> list[str]:

@@ -48,7 +48,7 @@ def carried_over(case: Case, rois: dict[str, Volume], names: list[str]) -> dict[
         if source.facts.is_picture or target.facts.is_picture:
             own = paired_by_pixel(roi, target.volume.grid)
         elif name in matrices:
-            own, centre = roi.moved(matrices[name]), roi.grid.points(roi.box.corners()).mean(axis=0)
+            own, centre = roi.moved(matrices[name]), roi.grid.centre_of(roi.box)
             warnings.append(f"Registration moved the ROI by {describe_move(matrices[name], centre)}. Check the fit.")
         elif differ(source.facts.frame, target.facts.frame):
             raise Refusal(

@@ -44,7 +44,10 @@ def separate(labels: Volume, segmenter: Segmenter) -> dict[int, tuple[str, Volum
     for label, box in enumerate(find_objects(labels.voxels), 1):
         if box:
             start = tuple(first + part.start for first, part in zip(labels.start, box, strict=True))
-            found[label] = segmenter.labels.get(label, str(label)), Volume(labels.voxels[box] == label, labels.grid, start)
+            found[label] = (
+                segmenter.labels.get(label, str(label)),
+                Volume(labels.voxels[box] == label, labels.grid, start),
+            )
     return found
 
 

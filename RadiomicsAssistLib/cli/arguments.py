@@ -49,7 +49,9 @@ def _add_per_input(parser: ArgumentParser, flag: str, metavar: str, meaning: str
 
 
 def check_case_arguments(arguments: Namespace) -> None:
-    given = {name for name in ("image", "mask", "clinical", "cases", "out", "clinical_table") if getattr(arguments, name)}
+    given = {
+        name for name in ("image", "mask", "clinical", "cases", "out", "clinical_table") if getattr(arguments, name)
+    }
     is_one_case = bool(given & {"image", "clinical"}) and given <= {"image", "mask", "clinical"}
     if not is_one_case and given - {"clinical_table"} != {"cases", "out"}:
         raise Refusal("Give --image, and usually --mask, for one case, or --cases and --out for a case list.")

@@ -75,5 +75,6 @@ def run(arguments: Namespace) -> None:
     if arguments.json:
         return printing.print_json({"out": str(arguments.out), "segments": segments, "warnings": warnings})
     printing.print_warnings(warnings)
-    print(*("{label}\t{name}\t{millilitres:.3f} ml".format(**segment) for segment in segments), sep="\n")
+    for segment in segments:
+        print(f"{segment['label']}\t{segment['name']}\t{segment['millilitres']:.3f} ml")
     print(f"Wrote {arguments.out}")

@@ -54,7 +54,9 @@ def read_cases(path: Path, intake: Intake | None = None, options: ListOptions | 
     for _, row in table.rows:
         further = joined.rows.get(row["case_id"], {})
         clinical = {
-            name: (further[key], joined.decimal_mark) if further.get(key := column_key(name)) else (row.get(key, ""), mark)
+            name: (further[key], joined.decimal_mark)
+            if further.get(key := column_key(name))
+            else (row.get(key, ""), mark)
             for name in intake.clinical
         }
         cells = defaults | {column: cell for column, cell in row.items() if cell}
@@ -73,7 +75,9 @@ def _check(table: Table, intake: Intake) -> None:
     masks = {"mask", *(column for name in intake.inputs for column in columns_for(intake, name, "mask"))}
     if any(wanted.region in ("roi", "any") for wanted in intake.inputs.values()):
         known = {*map(column_key, intake.clinical), *(column for columns in required for column in columns)}
-        similar = [column for column in table.columns if re.search("mask|seg|outline|contour", column) and column not in known]
+        similar = [
+            column for column in table.columns if re.search("mask|seg|outline|contour", column) and column not in known
+        ]
         if masks & set(table.columns):
             required += [] if intake.outline else [["mask", *masks]]
         # Whole images must not be measured, nor given outlines ignored, through a misspelling.

@@ -21,7 +21,9 @@ _LEAST_CASES_FOR_POOL = 32
 _CRASHED = "It ended the process that computed it, probably for lack of memory. Try it with --jobs 1."
 
 
-def compute(task: Task, cases: list[ListedCase], jobs: int | None, scheduler: str | None) -> Iterator[tuple[ListedCase, Outcome]]:
+def compute(
+    task: Task, cases: list[ListedCase], jobs: int | None, scheduler: str | None
+) -> Iterator[tuple[ListedCase, Outcome]]:
     """In the order in which they finish."""
     if scheduler and cases:
         return _on_dask(task, cases, scheduler)

@@ -253,7 +253,8 @@ def describe(name: str, intensity_unit: str, length_unit: str = "mm") -> Feature
         tag, explanation = _describe_image(image)
         label, meaning, intensity_unit = f"{label} ({tag})", f"{meaning} Measured on {explanation}.", ""
     unit = feature.unit.replace("{i}", intensity_unit) if intensity_unit or "{i}" not in feature.unit else ""
-    return Feature(*(re.sub(r"\bmm(?![a-z])", length_unit, text) for text in (label, meaning, unit)))
+    label, meaning, unit = (re.sub(r"\bmm(?![a-z])", length_unit, text) for text in (label, meaning, unit))
+    return Feature(label, meaning, unit)
 
 
 def _describe_image(image: str) -> tuple[str, str]:

@@ -66,7 +66,8 @@ def extract_maps(image: Volume, roi: Volume | None, recipe: Recipe) -> VoxelMaps
             maps[f"{name}_{kind}_{feature}"].put(places[part], values)
     grid = roi.grid.cropped(box)
     return VoxelMaps(
-        {name: Volume(voxels, grid) for name, voxels in maps.items()}, prepared.alignment.warnings + warnings + images.warnings
+        {name: Volume(voxels, grid) for name, voxels in maps.items()},
+        prepared.alignment.warnings + warnings + images.warnings,
     )
 
 

@@ -65,7 +65,9 @@ def in_pixels(scan: Scan) -> Scan:
 
 def paired_by_pixel(roi: Volume, grid: Grid) -> Volume:
     if roi.grid.shape != grid.shape:
-        mask, image = (" x ".join(map(str, shape[::-1][: 2 + (shape[0] > 1)])) for shape in (roi.grid.shape, grid.shape))
+        mask, image = (
+            " x ".join(map(str, shape[::-1][: 2 + (shape[0] > 1)])) for shape in (roi.grid.shape, grid.shape)
+        )
         raise Refusal(
             f"The mask is {mask} pixels and the image is {image}. A picture has no coordinates, so give a mask of the "
             "image's own size."

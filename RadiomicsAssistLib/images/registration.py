@@ -67,7 +67,7 @@ def _extent(volume: Volume) -> Array:
 
 def _starts(source: Volume, target: Volume) -> list[sitk.Euler3DTransform]:
     """Where the headers put the scans, and the smaller one slid through the larger."""
-    here, there = (volume.grid.points(volume.box.corners()).mean(axis=0) for volume in (source, target))
+    here, there = (volume.grid.centre_of(volume.box) for volume in (source, target))
     room = np.maximum(_extent(target) - _extent(source), 0) / 2 + _SEARCH_STEP_MM
     steps = np.maximum(_SEARCH_STEP_MM, room / [4, 2, 24])
     lattice = np.stack(np.meshgrid(*(np.arange(-(r // s), r // s + 1) * s for r, s in zip(room, steps, strict=True))))

@@ -81,6 +81,9 @@ class Grid:
     def points(self, indices: Array) -> Array:
         return np.asarray(indices @ self.affine[:3, :3].T + self.affine[:3, 3])
 
+    def centre_of(self, box: Box) -> Array:
+        return self.points(box.corners().mean(axis=0))
+
     def indices_of(self, points: Array) -> Array:
         return np.linalg.solve(self.affine[:3, :3], (points - self.affine[:3, 3]).T).T
 

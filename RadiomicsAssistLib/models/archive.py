@@ -53,7 +53,9 @@ def read_archive(path: Path) -> Archive:
             version = int(manifest.pop("format_version"))
             if version <= FORMAT_VERSION:
                 graphs = {Path(name).stem: archive.read(name) for name in archive.namelist() if name.endswith(".onnx")}
-                return Archive(_from_format_1(manifest) if version == 1 else manifest, archive.read("card.md").decode(), graphs)
+                return Archive(
+                    _from_format_1(manifest) if version == 1 else manifest, archive.read("card.md").decode(), graphs
+                )
     except (KeyError, AttributeError, TypeError):
         raise damaged(path, "a part is missing") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:

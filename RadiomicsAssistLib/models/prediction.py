@@ -54,9 +54,13 @@ def _usable_values(measurement: Measurement, names: list[str]) -> list[float]:
     for name, extraction in measurement.extractions.items():
         with concerning(name, measurement.intake):
             if (outside := extraction.prepared.alignment.fraction_outside) > MAX_FRACTION_OUTSIDE:
-                raise Refusal(f"{outside:.0%} of the ROI lies outside the image. Check that it was drawn on this image.")
+                raise Refusal(
+                    f"{outside:.0%} of the ROI lies outside the image. Check that it was drawn on this image."
+                )
             if extraction.undefined:
-                raise Refusal("The ROI's voxels are too few or too scattered to have a texture. Outline more of the lesion.")
+                raise Refusal(
+                    "The ROI's voxels are too few or too scattered to have a texture. Outline more of the lesion."
+                )
     values = list(map(measurement.features.__getitem__, names))
     if max(map(abs, values)) > float(np.finfo(np.float32).max):
         raise Refusal("The case's values are far too large for the model. Check the image for fill values.")

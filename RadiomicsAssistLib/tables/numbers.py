@@ -33,5 +33,7 @@ def parse_number(text: str, subject: str, decimal_mark: str | None) -> float:
 
 def decimal_mark_of(cells: Iterable[str]) -> str | None:
     """The mark of the cells that leave no doubt, if they agree."""
-    marks = {plain[1] for cell in cells if (plain := _PLAIN.fullmatch(cell)) and not _AMBIGUOUS.fullmatch(cell)} - {None}
+    marks = {plain[1] for cell in cells if (plain := _PLAIN.fullmatch(cell)) and not _AMBIGUOUS.fullmatch(cell)} - {
+        None
+    }
     return marks.pop() if len(marks) == 1 else None

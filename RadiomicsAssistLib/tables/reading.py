@@ -64,7 +64,10 @@ def _csv_readings(path: Path) -> Iterator[tuple[Lines, str | None]]:
     text = path.read_text(encoding="utf-8-sig")
     for delimiter in ",;\t":
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        yield [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader], "." * (delimiter == ",") or None
+        yield (
+            [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader],
+            "." * (delimiter == ",") or None,
+        )
 
 
 def _table(path: Path, lines: Lines, id_columns: Collection[str], usual_mark: str | None) -> Table | None:

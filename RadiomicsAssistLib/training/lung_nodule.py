@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from RadiomicsAssistLib.cohorts.case_list import read_cases
 from RadiomicsAssistLib.cases.intake import IMAGE, ImageInput, Intake
 from RadiomicsAssistLib.cases.loading import load_case
 from RadiomicsAssistLib.cases.measurement import measure
+from RadiomicsAssistLib.cohorts.case_list import read_cases
 from RadiomicsAssistLib.features.recipe import Recipe
 from RadiomicsAssistLib.features.settings import Params, Settings
 from RadiomicsAssistLib.images.scan import HU

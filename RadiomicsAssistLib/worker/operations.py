@@ -118,5 +118,17 @@ def download_segmenter(report: Report, segmenter: str) -> None:
 
 OPERATIONS: dict[str, Operation] = {
     operation.__name__: operation
-    for operation in (warm_up, margins, extract, predict, predict_cases, contents, open_image, open_mask, register, segment, download_segmenter)
+    for operation in (
+        warm_up,
+        margins,
+        extract,
+        predict,
+        predict_cases,
+        contents,
+        open_image,
+        open_mask,
+        register,
+        segment,
+        download_segmenter,
+    )
 }

@@ -49,12 +49,16 @@ def scan_of(image: SceneImage) -> Scan:
         scan = _from_dicom(image, _DicomSource.of(files))
     else:
         scan = Scan(volume)
-    return replace(scan, facts=declared(scan.facts, image["unit"]) if image["unit"] else scan.facts, lowest=image["lowest"])
+    return replace(
+        scan, facts=declared(scan.facts, image["unit"]) if image["unit"] else scan.facts, lowest=image["lowest"]
+    )
 
 
 def _flattened(volume: Volume, spaced_like: Grid | None) -> Volume:
     grid = pixel_grid(volume.grid.shape)
-    return Volume(volume.voxels, replace(grid, spacing=(1.0, *spaced_like.spacing[1:])) if spaced_like else grid, volume.start)
+    return Volume(
+        volume.voxels, replace(grid, spacing=(1.0, *spaced_like.spacing[1:])) if spaced_like else grid, volume.start
+    )
 
 
 def _own_decoding(shown: Scan, read: Scan) -> Scan:
@@ -102,8 +106,9 @@ def _from_dicom(image: SceneImage, source: _DicomSource) -> Scan:
     if facts.is_picture:
         scan = Scan(_flattened(volume, grid), facts)
         return scan if image["is_edited"] else _own_decoding(scan, source.scan(as_stored=False))
-    centres = [one.points(one.box.corners()).mean(axis=0) for one in (grid, volume.grid)]
-    if not np.allclose(*centres, atol=0.1):  # A transform has been hardened.
+    if not np.allclose(
+        grid.centre_of(grid.box), volume.grid.centre_of(volume.grid.box), atol=0.1
+    ):  # A transform has been hardened.
         facts = replace(facts, frame="")
     if facts.modality != "PT" or image["unit"] == STORED:
         return Scan(volume, facts)

@@ -19,7 +19,9 @@ def warm_up(report: Report, filters: bool = False) -> None:
     # An outlier leaves a gap in the grey levels, which has a kernel of its own.
     voxels[3, 3, 3] = 2000
     settings = {"resampledPixelSpacing": [0.9] * 3, "sigma": [1]}
-    stages: list[dict[str, Any]] = [{"featureClass": {name: None}} for name in catalog.FEATURES if name not in ("shape2D", "suv")]
+    stages: list[dict[str, Any]] = [
+        {"featureClass": {name: None}} for name in catalog.FEATURES if name not in ("shape2D", "suv")
+    ]
     stages += [{"imageType": {name: None}} for name in FILTERS if filters]
     for number, stage in enumerate(stages, 1):
         report(f"Preparing the feature kernels, {number} of {len(stages)}")

@@ -46,7 +46,7 @@ def other_route(folder, model, extractor):
 
 
 model = load_model("lung-nodule-ct")
-extractor = pyradiomics_extractor(model.recipe.params.model_dump(exclude_unset=True))
+extractor = pyradiomics_extractor(model.intake.inputs["image"].recipe.params.model_dump(exclude_unset=True))
 extractor.addProvenance(False)
 print("| Nodule | Click to overlay | Longest freeze | Sent | Saving | PyRadiomics, model, shap | Ratio |")
 print("|---|---|---|---|---|---|---|")

@@ -1,10 +1,16 @@
+import json
+import tarfile
+from functools import cache
+
 import pytest
 import SimpleITK as sitk
 
+from hospital import write_all
 from RadiomicsAssistLib.cli.main import main
 from RadiomicsAssistLib.images.itk import to_itk
 from RadiomicsAssistLib.images.phantom import LARGE_NODULE, chest_phantom
 from RadiomicsAssistLib.models.model import load_model
+from reference import data
 
 
 @pytest.fixture(scope="session")
@@ -42,3 +48,51 @@ def cli(capfd):
         return status, *capfd.readouterr()
 
     return run
+
+
+@pytest.fixture
+def answer(cli):
+    """The JSON of a command that succeeds."""
+
+    def run(*arguments):
+        status, out, err = cli(*arguments, "--json")
+        assert status == 0, err
+        return json.loads(out)
+
+    return run
+
+
+@pytest.fixture
+def refused(cli):
+    """The message of a command that gives no result."""
+
+    def run(*arguments):
+        status, out, err = cli(*arguments, "--json")
+        assert (status, out) == (1, "")
+        assert "Traceback" not in err
+        return err
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def _hospital_folder(tmp_path_factory):
+    return write_all(tmp_path_factory.mktemp("hospital") / "Hôpital Nord")
+
+
+@pytest.fixture
+def hospital(_hospital_folder, monkeypatch):
+    """The synthetic patient's folder, as the working directory."""
+    monkeypatch.chdir(_hospital_folder)
+    return _hospital_folder
+
+
+@pytest.fixture(scope="session")
+def unpacked(tmp_path_factory):
+    @cache
+    def unpack(*parts):
+        with tarfile.open(data(*parts)) as archive:
+            archive.extractall(folder := tmp_path_factory.mktemp(parts[0]), filter="data")
+        return folder
+
+    return unpack

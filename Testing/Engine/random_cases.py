@@ -68,4 +68,6 @@ def random_settings(random, dimensions=3):
 
 
 def classes_for(dimensions):
-    return dict.fromkeys(name for name in catalog.FEATURES if name != ("shape2D" if dimensions == 3 else "shape"))
+    return dict.fromkeys(
+        name for name in catalog.FEATURES if name not in ("suv", "shape2D" if dimensions == 3 else "shape")
+    )

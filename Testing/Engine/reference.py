@@ -9,8 +9,11 @@ import numpy as np
 import pytest
 import SimpleITK as sitk
 
+from RadiomicsAssistLib.cases.case import Case
+from RadiomicsAssistLib.cases.intake import IMAGE
 from RadiomicsAssistLib.images.reading import read_image
 from RadiomicsAssistLib.images.roi import read_roi
+from RadiomicsAssistLib.images.scan import Scan
 from RadiomicsAssistLib.models.prediction import predict
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -68,8 +71,12 @@ def like(template, voxels):
     return image
 
 
+def case_of(image, roi):
+    return Case({IMAGE: Scan(image)}, {IMAGE: roi})
+
+
 def probability(model, image, mask):
-    return predict(model, read_image(image), read_roi(mask), explained=False).probability
+    return predict(model, case_of(read_image(image), read_roi(mask)), explained=False).probability
 
 
 def padded(image, mask, random):

@@ -15,9 +15,9 @@ import pytest
 import SimpleITK as sitk
 
 from RadiomicsAssistLib import extract_features
+from RadiomicsAssistLib.cases.intake import Intake
 from RadiomicsAssistLib.cohorts.runs import run_cases
 from RadiomicsAssistLib.cohorts.tasks import Extract, Outcome
-from RadiomicsAssistLib.features.parameter_files import load_params
 from RadiomicsAssistLib.models.archive import bundled_models
 from reference import ROOT
 
@@ -121,6 +121,8 @@ def test_a_damaged_journal_is_named(cli, cohort, tmp_path):
 
 
 class CrashesOnOneCase:
+    intake = Intake.of_params(None)
+
     def identity(self):
         return "crash"
 
@@ -140,7 +142,7 @@ def test_a_dask_cluster_finishes_although_a_worker_is_killed_midway(cohort, tmp_
     distributed = pytest.importorskip("distributed")
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     cases, out, killed = cohort(60)[1], tmp_path / "out.csv", []
-    task = Extract(load_params({"imageType": {"Original": {}, "Wavelet": {}}}), "numba")
+    task = Extract(Intake.of_params({"imageType": {"Original": {}, "Wavelet": {}}}), "numba")
     with (
         distributed.LocalCluster(
             n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None

@@ -8,7 +8,7 @@ from RadiomicsAssistLib.models.ensemble import Ensemble
 from RadiomicsAssistLib.models.explanation import explain
 from RadiomicsAssistLib.models.prediction import predict
 from RadiomicsAssistLib.training.soft_vote import fit_soft_vote
-from reference import nodules, synthetic_table
+from reference import case_of, nodules, synthetic_table
 
 
 def test_contributions_of_a_ten_feature_ensemble_match_the_exact_explainer():
@@ -27,8 +27,8 @@ def test_contributions_of_a_ten_feature_ensemble_match_the_exact_explainer():
 def test_the_bundled_model_is_repeatable_and_matches_a_converged_permutation_explainer(lung_model):
     ensemble = lung_model.ensemble
     for image, mask in nodules()[::160]:
-        prediction = predict(lung_model, read_image(image), read_roi(mask))
-        assert prediction == predict(lung_model, read_image(image), read_roi(mask))
+        prediction = predict(lung_model, case_of(read_image(image), read_roi(mask)))
+        assert prediction == predict(lung_model, case_of(read_image(image), read_roi(mask)))
         ours = [{c.feature: c for c in prediction.contributions}[name] for name in ensemble.vote.features]
         case = np.array([[c.value for c in ours]], np.float32)
         first, second = (
@@ -43,7 +43,7 @@ def test_the_bundled_model_is_repeatable_and_matches_a_converged_permutation_exp
 
 def test_baseline_plus_contributions_is_the_probability(lung_model):
     for image, mask in nodules()[::20]:
-        prediction = predict(lung_model, read_image(image), read_roi(mask))
+        prediction = predict(lung_model, case_of(read_image(image), read_roi(mask)))
         total = prediction.baseline + sum(c.shap for c in prediction.contributions)
         assert total == pytest.approx(prediction.probabilities[prediction.explained_class], abs=1e-12)
 

@@ -18,7 +18,7 @@ MESH_FEATURES = ["MeshVolume", "SurfaceArea", "SurfaceVolumeRatio", "Sphericity"
 ONE_MM = {"resampledPixelSpacing": [1, 1, 1]}
 
 
-@pytest.mark.parametrize("feature_class", [name for name in catalog.FEATURES if name != "shape2D"])
+@pytest.mark.parametrize("feature_class", [name for name in catalog.FEATURES if name not in ("shape2D", "suv")])
 def test_published_baseline_values_are_reproduced(feature_class):
     with data("pyradiomics-baseline", "baseline", f"baseline_{feature_class}.csv").open() as file:
         rows = {name: values for name, *values in csv.reader(file)}

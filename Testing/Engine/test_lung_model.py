@@ -5,7 +5,7 @@ import SimpleITK as sitk
 from RadiomicsAssistLib.images.phantom import LARGE_NODULE, SMALL_NODULE
 from RadiomicsAssistLib.models.archive import bundled_models, read_archive
 from RadiomicsAssistLib.models.prediction import predict
-from reference import nodules, padded, probability
+from reference import case_of, nodules, padded, probability
 
 
 def test_every_nodule_keeps_its_probability_when_padded_and_stored_in_another_axis_order(lung_model):
@@ -31,7 +31,9 @@ def test_the_voxel_type_and_a_rounded_spacing_barely_move_the_probability(lung_m
 
 def test_the_phantoms_spiculated_nodule_is_called_malignant_and_its_small_one_benign(lung_model, phantom):
     image, labels = phantom
-    calls = [predict(lung_model, image, labels.where(label)).predicted for label in (LARGE_NODULE, SMALL_NODULE)]
+    calls = [
+        predict(lung_model, case_of(image, labels.where(label))).predicted for label in (LARGE_NODULE, SMALL_NODULE)
+    ]
     assert calls == ["malignant", "benign"]
 
 

@@ -9,11 +9,12 @@ from RadiomicsAssistLib.images.phantom import LARGE_NODULE
 from RadiomicsAssistLib.models.prediction import predict
 from RadiomicsAssistLib.reports import colors, wording
 from RadiomicsAssistLib.reports.waterfall import axis_ticks, waterfall_rows
+from reference import case_of
 
 
 @pytest.mark.parametrize("most_bars", [2, 10, 500])
 def test_the_bars_lead_without_a_gap_from_the_baseline_to_the_probability(lung_model, phantom, most_bars):
-    prediction = predict(lung_model, phantom[0], phantom[1].where(LARGE_NODULE))
+    prediction = predict(lung_model, case_of(phantom[0], phantom[1].where(LARGE_NODULE)))
     rows = waterfall_rows(prediction, most_bars)
     assert len(rows) == 2 + min(most_bars, len(prediction.contributions))
     assert [row.start for row in rows] == pytest.approx([prediction.baseline, *(row.end for row in rows[:-1])])

@@ -11,11 +11,12 @@ from RadiomicsAssistLib.images.reading import read_image
 from RadiomicsAssistLib.images.roi import read_roi
 from RadiomicsAssistLib.models.archive import bundled_models
 from RadiomicsAssistLib.models.prediction import predict
-from RadiomicsAssistSlicer.analyses import Analyses, SegmentKey, State
+from RadiomicsAssistSlicer.analyses import Analyses, State
 from RadiomicsAssistSlicer.engine.client import CANCELLED, WORKER_DIED, Listener
 from RadiomicsAssistSlicer.engine.engine import Engine
 from RadiomicsAssistSlicer.engine.environment import Environment
-from reference import assert_same_features, nodules, padded, pyradiomics_features
+from RadiomicsAssistSlicer.selection import SegmentKey, Selection
+from reference import assert_same_features, case_of, nodules, padded, pyradiomics_features
 
 MODEL = bundled_models()["lung-nodule-ct"]
 LARGE, SMALL = SegmentKey("outlines", "large"), SegmentKey("outlines", "small")
@@ -38,7 +39,14 @@ class ArrayScene:
         return self.rois[key]
 
     def image_around(self, image_id, roi, margin):
-        return self.image.cropped(roi.box.grown(margin))
+        return as_sent(self.image.cropped(roi.box.grown(margin)))
+
+    def source_image(self, key):
+        return None
+
+
+def as_sent(volume):
+    return {"volume": volume, "files": [], "is_edited": False, "facts": None, "unit": "", "lowest": -1000}
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +69,7 @@ def scene(phantom):
 @pytest.fixture
 def analyses(engine, scene):
     analyses = Analyses(engine, scene, lambda: None)
-    analyses.select(MODEL, "image")
+    analyses.select(Selection(MODEL, {"image": "node"}))
     return analyses
 
 
@@ -92,7 +100,7 @@ def test_each_segment_gets_the_result_of_the_whole_image_from_a_small_crop(analy
     analyses.analyze(SMALL)
     drain()
     for key in (LARGE, SMALL):
-        assert analyses.by_segment[key].prediction == predict(lung_model, scene.image, scene.rois[key])
+        assert analyses.by_segment[key].prediction == predict(lung_model, case_of(scene.image, scene.rois[key]))
     assert loop.processes[-1].bytes_sent - sent_before < scene.image.voxels.nbytes / 100
 
 
@@ -109,9 +117,11 @@ def test_a_crop_keeps_pyradiomics_resampling_grid(call, interpolator, filters):
     for paths in nodules()[:: 100 if filters else 30]:
         image, mask = padded(*padded(*map(sitk.ReadImage, paths), random), random)
         roi = read_roi(mask)
-        crop = read_image(image).cropped(roi.box.grown(call("margin", params=params, spacing=roi.grid.spacing)))
+        crop = read_image(image).cropped(
+            roi.box.grown(call("margins", params=params, spacings={"image": roi.grid.spacing})["image"])
+        )
         assert crop.voxels.size < image.GetNumberOfPixels() or interpolator == "sitkBSpline" or filters
-        features = call("extract", image=crop, roi=roi.detached(), params=params)["features"]
+        features = call("extract", image=as_sent(crop), roi=roi.detached(), params=params)["features"]
         assert_same_features(features, pyradiomics_features(image, mask, params), paths[0].name)
 
 
@@ -141,13 +151,13 @@ def test_an_answer_for_an_image_that_has_since_changed_is_never_shown(analyses, 
 def test_a_late_answer_never_stands_in_for_a_newer_request(engine, scene, call, lung_model):
     shown = []
     analyses = Analyses(engine, scene, lambda: shown.extend(a.prediction for a in analyses.by_segment.values()))
-    analyses.select(MODEL, "image")
+    analyses.select(Selection(MODEL, {"image": "node"}))
     analyses.analyze(LARGE)
     call("warm_up")
     scene.rois[LARGE] = scene.rois[SMALL]
     analyses.analyze(LARGE)
     call("warm_up")
-    expected = predict(lung_model, scene.image, scene.rois[SMALL])
+    expected = predict(lung_model, case_of(scene.image, scene.rois[SMALL]))
     assert {prediction.probability for prediction in shown if prediction} == {expected.probability}
 
 
@@ -167,7 +177,7 @@ def test_a_damaged_model_is_a_message_and_the_worker_lives_on(analyses, drain, l
     drain()
     (path := tmp_path / "cut.ramodel").write_bytes(MODEL.read_bytes()[:5000])
     started = len(loop.processes)
-    analyses.select(path, "image")
+    analyses.select(Selection(path, {"image": "node"}))
     analyses.analyze(LARGE)
     drain()
     assert "cut.ramodel is damaged" in analyses.by_segment[LARGE].message
@@ -178,7 +188,7 @@ def test_a_busy_worker_ends_when_its_pipe_closes(tmp_path, nodule, save):
     loop, stages = EventLoop(), []
     files = f"{save(nodule[0], 'i.nrrd')},{save(nodule[1], 'm.nrrd')}"
     (tmp_path / "cases.csv").write_text("case_id,image,mask\n" + "\n".join(f"{n},{files}" for n in range(20_000)))
-    arguments = {"model": str(MODEL), "cases": str(tmp_path / "cases.csv"), "roi": None, "out": str(tmp_path / "o.csv")}
+    arguments = {"model": str(MODEL), "cases": str(tmp_path / "cases.csv"), "out": str(tmp_path / "o.csv")}
     engine = Engine(Environment(sys.executable, home=None), loop.spawn, lambda: None)
     engine.request("predict_cases", arguments, Listener(stages.append, stages.append, stages.append))
     loop.run_until(lambda: "3 of 20000 cases" in stages)

@@ -8,21 +8,21 @@ import slicer
 from slicer.i18n import tr as _
 from slicer.util import VTKObservationMixin
 
-from RadiomicsAssistSlicer import RESOURCES
-from RadiomicsAssistSlicer.analyses import State
-from RadiomicsAssistSlicer.selection import WHOLE_CASE, SegmentKey, Selection
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.models.needs import Needs
-from RadiomicsAssistSlicer.panel.inputs_section import InputsSection
-from RadiomicsAssistSlicer.panel.outline_section import OutlineSection
-from RadiomicsAssistSlicer.scene.nodes import drawn_on, new_segmentation, pair_by_pixel
-from RadiomicsAssistSlicer.scene.origins import is_picture
+from RadiomicsAssistSlicer import RESOURCES
+from RadiomicsAssistSlicer.analyses import State
 from RadiomicsAssistSlicer.logic import RadiomicsAssistLogic
 from RadiomicsAssistSlicer.panel.editor import Editor, outlines_for
 from RadiomicsAssistSlicer.panel.features_section import FeaturesSection
+from RadiomicsAssistSlicer.panel.inputs_section import InputsSection
 from RadiomicsAssistSlicer.panel.model_chooser import ModelChooser
+from RadiomicsAssistSlicer.panel.outline_section import OutlineSection
 from RadiomicsAssistSlicer.panel.results_table import ResultsTable
+from RadiomicsAssistSlicer.scene.nodes import drawn_on, new_segmentation, pair_by_pixel
+from RadiomicsAssistSlicer.scene.origins import is_picture
 from RadiomicsAssistSlicer.scene.watcher import NodeWatcher
+from RadiomicsAssistSlicer.selection import WHOLE_CASE, SegmentKey, Selection
 from RadiomicsAssistSlicer.viewer.viewer import Viewer, describe
 
 

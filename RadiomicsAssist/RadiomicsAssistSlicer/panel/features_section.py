@@ -74,7 +74,9 @@ class FeaturesSection:
         self._list_segments()
         if segment_ids := self._checked():
             params = self._ui.paramsSelector.currentData or None
-            self._logic.extract(self._ui.imageSelector.currentNode(), self._ui.segmentationSelector.currentNode(), segment_ids, params)
+            self._logic.extract(
+                self._ui.imageSelector.currentNode(), self._ui.segmentationSelector.currentNode(), segment_ids, params
+            )
         else:
             self._ui.featuresLabel.text = _("Tick at least one segment.")
 

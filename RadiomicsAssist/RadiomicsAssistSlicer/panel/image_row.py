@@ -46,7 +46,7 @@ class ImageRow:
     def open(self, path: Path) -> None:
         def read(series: dict[str, str] | None) -> None:
             name = f"{series['modality']} {series['description']}".strip() if series else path.name.split(".")[0]
-            self._logic.preparation.open_image(path, series and series["series"], name, self._opened)
+            self._logic.preparation.open_image(path, series["series"] if series else None, name, self._opened)
 
         if path.is_dir():
             self._logic.preparation.list_contents(path, lambda contents: self._choose(contents["series"], read))

@@ -90,7 +90,9 @@ class OutlineSection:
         ui.installDeepButton.enabled = not engine.is_setting_up
         entry = published(self._segmenter)
         to_download = bool(entry) and not self._is_present
-        ui.outlineButton.text = _("Download") if to_download else _("Pick lesion") if self._needs_prompt else _("Outline")
+        ui.outlineButton.text = (
+            _("Download") if to_download else _("Pick lesion") if self._needs_prompt else _("Outline")
+        )
         ui.outlineButton.checked = self._picker.is_active
         ui.outlineButton.enabled = (
             engine.is_ready and not self._logic.jobs.is_running and (to_download or bool(self._inputs.images))

@@ -8,8 +8,8 @@ from slicer.i18n import tr as _
 
 from RadiomicsAssistLib.reports import wording
 from RadiomicsAssistSlicer.analyses import Analysis, State
-from RadiomicsAssistSlicer.selection import SegmentKey
 from RadiomicsAssistSlicer.scene.voxels import segment_name
+from RadiomicsAssistSlicer.selection import SegmentKey
 
 _MOST_VISIBLE_ROWS = 5
 

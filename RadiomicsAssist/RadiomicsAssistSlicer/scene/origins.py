@@ -44,8 +44,13 @@ def declare_unit(node: Any, unit: str) -> None:
 
 
 def is_picture(node: Any) -> bool:
-    return bool(node.GetImageData()) and node.GetImageData().GetDimensions()[2] == 1 and (
-        (stored_facts(node) or {}).get("is_picture") or any(is_picture_file(Path(file)) for file in source_files(node))
+    return (
+        bool(node.GetImageData())
+        and node.GetImageData().GetDimensions()[2] == 1
+        and (
+            (stored_facts(node) or {}).get("is_picture")
+            or any(is_picture_file(Path(file)) for file in source_files(node))
+        )
     )
 
 

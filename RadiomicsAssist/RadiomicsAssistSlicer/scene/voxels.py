@@ -13,11 +13,8 @@ import vtk
 from slicer.i18n import tr as _
 
 from RadiomicsAssistLib.errors import Refusal
-from RadiomicsAssistLib.images.volume import Array, Box, Grid, Volume
-from RadiomicsAssistSlicer.selection import WHOLE_CASE, SegmentKey
-from RadiomicsAssistSlicer.scene.nodes import drawn_on
-from RadiomicsAssistSlicer.scene.origins import declared_unit, patient_of, source_files, stored_facts
 from RadiomicsAssistLib.images.scan import differ
+from RadiomicsAssistLib.images.volume import Array, Box, Grid, Volume
 from RadiomicsAssistSlicer.scene.conversions import (
     LABELMAP,
     RAS_TO_LPS,
@@ -27,6 +24,9 @@ from RadiomicsAssistSlicer.scene.conversions import (
     resample_roi,
     roi_to_vtk,
 )
+from RadiomicsAssistSlicer.scene.nodes import drawn_on
+from RadiomicsAssistSlicer.scene.origins import declared_unit, patient_of, source_files, stored_facts
+from RadiomicsAssistSlicer.selection import WHOLE_CASE, SegmentKey
 
 
 class SceneVoxels:
@@ -94,7 +94,9 @@ class SceneVoxels:
         if not all(nodes) or not segment_of(key):
             raise Refusal("The segment has been deleted.")
         own, others = ([SegmentKey(n.GetID(), i) for i in n.GetSegmentation().GetSegmentIDs()] for n in nodes)
-        matches = others if len(own) == 1 == len(others) else [k for k in others if segment_name(k) == segment_name(key)]
+        matches = (
+            others if len(own) == 1 == len(others) else [k for k in others if segment_name(k) == segment_name(key)]
+        )
         if len(matches) != 1:
             raise Refusal(f"{nodes[1].GetName()} has no one segment named '{segment_name(key)}'. Name the pair alike.")
         return matches[0]

@@ -8,9 +8,9 @@ import slicer
 import vtk
 
 from RadiomicsAssistLib.images.volume import Array
-from RadiomicsAssistSlicer.selection import SegmentKey
 from RadiomicsAssistSlicer.scene.conversions import ijk_to_ras, ras_points, resample_roi, roi_to_vtk
 from RadiomicsAssistSlicer.scene.voxels import segment_voxels
+from RadiomicsAssistSlicer.selection import SegmentKey
 
 
 class Lesion:

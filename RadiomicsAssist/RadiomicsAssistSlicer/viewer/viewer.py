@@ -4,8 +4,8 @@ from slicer.i18n import tr as _
 
 from RadiomicsAssistLib.reports import colors, wording
 from RadiomicsAssistSlicer.analyses import Analysis, State
-from RadiomicsAssistSlicer.selection import WHOLE_CASE, SegmentKey
 from RadiomicsAssistSlicer.scene.voxels import segment_name, segment_of
+from RadiomicsAssistSlicer.selection import WHOLE_CASE, SegmentKey
 from RadiomicsAssistSlicer.viewer.layout import ResultLayout
 from RadiomicsAssistSlicer.viewer.lesion import Lesion
 from RadiomicsAssistSlicer.viewer.overlay import Mark, Overlay, slice_views

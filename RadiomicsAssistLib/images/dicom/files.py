@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 import pydicom
@@ -26,7 +27,7 @@ def reading(path: object) -> Iterator[None]:
             yield
     except (Refusal, MemoryError):
         raise
-    except Exception as error:  # Its errors share no narrower base class.
+    except Exception as error:  # noqa: BLE001 (its errors share no narrower base class)
         cause = str(error).partition("\n")[0].rstrip(".:")
         raise Refusal(
             f"The DICOM data in {path} cannot be read: it is damaged, incomplete or of an unusual kind ({cause}). "
@@ -37,7 +38,7 @@ def reading(path: object) -> Iterator[None]:
 def read_files(paths: Iterable[Path]) -> list[pydicom.FileDataset]:
     """The DICOM files among these files and, at any depth, in these folders."""
     datasets = []
-    for path in (file for path in paths for file in files_in(path)):
+    for path in chain.from_iterable(map(files_in, paths)):
         with reading(path):
             if not is_dicom_file(path):
                 continue

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-import pydicom.pixels
+from pydicom.pixels.processing import apply_color_lut
+from pydicom.pixels.utils import pixel_array
 
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.images.dicom.files import reading
@@ -68,9 +69,9 @@ def stored_slices(frames: list[Frame]) -> Iterator[Array]:
     for frame in frames:
         file = frame.file
         with reading(file.filename):
-            pixels = pydicom.pixels.pixel_array(file, index=frame.index)
+            pixels = pixel_array(file, index=frame.index)
             if file.PhotometricInterpretation == "PALETTE COLOR":
-                pixels = pydicom.pixels.apply_color_lut(pixels, file)
+                pixels = apply_color_lut(pixels, file)
             elif file.PhotometricInterpretation == "MONOCHROME1":
                 # Its lowest value is white. Slicer and ITK turn it round too.
                 pixels = ~pixels if pixels.dtype.kind == "i" else 2**file.BitsStored - 1 - pixels

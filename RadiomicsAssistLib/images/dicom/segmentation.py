@@ -36,7 +36,9 @@ class Segmentation:
     def voxels(self, segment: Segment, image: Scan | None) -> Volume:
         with reading(self._file.filename):
             grid, slices = self._stack(image.volume.grid if image else None)
-            frames = [f for f in self._frames if self._is_label_map or f.get("ReferencedSegmentNumber") == segment.label]
+            frames = [
+                f for f in self._frames if self._is_label_map or f.get("ReferencedSegmentNumber") == segment.label
+            ]
             # A fractional segment is its voxels above one half; a binary one has a maximum of 1.
             half = (self._file.get("MaximumFractionalValue") or 1) / 2
             parts = [
@@ -60,5 +62,7 @@ class Segmentation:
             exact = float(heights[-1] / places[-1]) if places[-1] else step
             is_even = abs(exact / step - 1) < 0.02 and np.abs(heights - places * exact).max() < exact / 10
             if is_even and np.abs(offsets[:, :2]).max() < 0.25:
-                return slice_grid(frames[0], int(places[-1]) + 1, exact), dict(zip(frames, places.tolist(), strict=True))
+                return slice_grid(frames[0], int(places[-1]) + 1, exact), dict(
+                    zip(frames, places.tolist(), strict=True)
+                )
         raise ValueError("its frames do not lie on one regular grid")

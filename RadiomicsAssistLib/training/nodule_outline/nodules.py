@@ -32,10 +32,10 @@ def read_split(case_list: Path) -> Split:
         Nodule(
             case.columns["patient_id"],
             int(case.columns["malignant"]),
-            read_image(case.image),
-            read_roi(case.mask or ""),
+            read_image(case.files.inputs["image"].image or ""),
+            read_roi(case.files.mask or ""),
         )
-        for case in read_cases(case_list)
+        for case in read_cases(case_list).cases
     ]
     patients = np.random.default_rng(0).permutation(sorted({nodule.patient for nodule in nodules}))
     parts = np.split(patients, [len(patients) * 7 // 10, len(patients) * 8 // 10])
