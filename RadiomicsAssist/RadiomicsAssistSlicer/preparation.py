@@ -33,12 +33,17 @@ class Preparation:
 
         self._jobs.start(_("Reading the image"), "open_image", lambda: {"path": str(path), "series": series}, add)
 
-    def open_mask(self, path: Path, image: Any, then: OnSegments) -> None:
-        def arguments() -> dict[str, Any]:
-            # Its grid and its facts are all that is needed.
-            return {"path": str(path), "image": self._scene.image_near(image.GetID(), None, 0)}
+    def open_mask(self, path: Path, images: dict[str, Any], then: OnSegments) -> None:
+        """The outlines are made for whichever of the images the file belongs to."""
+        adders = {}
 
-        self._jobs.start(_("Reading the outlines"), "open_mask", arguments, self._adding(image, None, then))
+        def arguments() -> dict[str, Any]:
+            adders.update({name: self._adding(image, None, then) for name, image in images.items()})
+            # Their grids and facts are all that is needed.
+            sent = {name: self._scene.image_near(image.GetID(), None, 0) for name, image in images.items()}
+            return {"path": str(path), "images": sent}
+
+        self._jobs.start(_("Reading the outlines"), "open_mask", arguments, lambda found: adders[found[0]](found[1]))
 
     def register(self, images: dict[str, Any], owner: str) -> None:
         def arguments() -> dict[str, Any]:

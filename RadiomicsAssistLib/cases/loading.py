@@ -41,7 +41,7 @@ def load_case(files: CaseFiles, intake: Intake) -> Case:
     if files.mask is None or all(intake.inputs[name].region in ("whole", "none") for name in without):
         return Case(scans, own, clinical, files.register)
     mask = read_mask(files.mask)
-    name = _drawn_on(mask, scans)
+    name = drawn_on(mask, scans)
     with concerning(name, intake):
         shared = _roi(mask, files.roi, intake.inputs[name], scans[name])
     if name in own:
@@ -60,7 +60,7 @@ def _roi(mask: Mask, name: str | None, wanted: ImageInput, scan: Scan) -> Volume
     return roi_of(mask, segments, scan)
 
 
-def _drawn_on(mask: Mask, scans: dict[str, Scan]) -> str:
+def drawn_on(mask: Mask, scans: dict[str, Scan]) -> str:
     """The image that the mask names, or shares its grid or its frame with; else the first."""
 
     def evidence(name: str) -> tuple[bool, ...]:

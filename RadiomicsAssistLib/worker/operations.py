@@ -1,6 +1,6 @@
 """What Slicer can ask of the engine."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from RadiomicsAssistLib.cases.checks import check_one_patient
 from RadiomicsAssistLib.cases.intake import IMAGE, Intake
+from RadiomicsAssistLib.cases.loading import drawn_on
 from RadiomicsAssistLib.cases.measurement import measure
 from RadiomicsAssistLib.cases.outlines import registered
 from RadiomicsAssistLib.cohorts.case_list import ListOptions
@@ -74,11 +75,13 @@ def open_image(report: Report, path: str, series: str | None) -> dict[str, Any]:
     return {"volume": scan.volume, "facts": asdict(scan.facts)}
 
 
-def open_mask(report: Report, path: str, image: SceneImage) -> NamedRois:
-    mask, scan, shown = read_mask(path), scan_of(image), image["volume"].grid
+def open_mask(report: Report, path: str, images: dict[str, SceneImage]) -> tuple[str, NamedRois]:
+    """Which of the images it was drawn on, and its ROIs."""
+    mask, scans = read_mask(path), {name: scan_of(image) for name, image in images.items()}
+    scan, shown = scans[owner := drawn_on(mask, scans)], images[owner]["volume"].grid
     rois = [(segment.name, roi_of(mask, [segment], scan)) for segment in mask.segments]
     # A picture lies wherever Slicer has put it.
-    return [(name, Volume(roi.voxels, shown, roi.start) if roi.grid == scan.volume.grid else roi) for name, roi in rois]
+    return owner, [(name, replace(roi, grid=shown) if roi.grid == scan.volume.grid else roi) for name, roi in rois]
 
 
 def register(report: Report, images: dict[str, SceneImage], owner: str) -> dict[str, list[list[float]]]:

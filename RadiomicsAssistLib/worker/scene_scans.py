@@ -106,9 +106,8 @@ def _from_dicom(image: SceneImage, source: _DicomSource) -> Scan:
     if facts.is_picture:
         scan = Scan(_flattened(volume, grid), facts)
         return scan if image["is_edited"] else _own_decoding(scan, source.scan(as_stored=False))
-    if not np.allclose(
-        grid.centre_of(grid.box), volume.grid.centre_of(volume.grid.box), atol=0.1
-    ):  # A transform has been hardened.
+    # Then a transform has been hardened.
+    if not np.allclose(grid.centre_of(grid.box), volume.grid.centre_of(volume.grid.box), atol=0.1):
         facts = replace(facts, frame="")
     if facts.modality != "PT" or image["unit"] == STORED:
         return Scan(volume, facts)

@@ -1,4 +1,4 @@
-"""A synthetic patient's files, and synthetic models for them. `python hospital.py FOLDER` writes them for Slicer's tests.
+"""A synthetic patient's files, and synthetic models for them. `python hospital.py FOLDER` writes them.
 
 The models are logistic functions with weights set by hand, so that a test can work out the right probability.
 """
@@ -125,8 +125,11 @@ def write_patient(folder):
     dicom.write(dicom.slices_of(mr, "MR", FrameOfReferenceUID=f"{dicom.FRAME}.2"), folder / "mr")
 
     stored = np.round(activity.voxels / slopes[:, None, None]) * slopes[:, None, None]
-    volumes = {"ct": ct, "suv": Volume(stored / dicom.BQ_PER_SUV, coarse), "activity": activity}
+    volumes = {"ct": ct, "suv": Volume(np.float32(stored / dicom.BQ_PER_SUV), coarse), "activity": activity}
     volumes |= {"nodule": Volume(large.padded_to(ct.box, np.uint8), ct.grid)}
+    volumes["coarse-ct"] = Volume(
+        ct.voxels[::3, ::4, ::4], replace(ct.grid, shape=(24, 50, 70), spacing=(4.5, 3.6, 3.6))
+    )
     volumes["nodule-on-mr"] = volumes["nodule"].moved(mr_move())
     for name, volume in volumes.items():
         write_volume(volume, folder / f"{name}.nrrd")

@@ -9,7 +9,7 @@ import SimpleITK as sitk
 
 import ibsi
 from RadiomicsAssistLib import extract_features
-from RadiomicsAssistLib.features import verification
+from RadiomicsAssistLib.cases import verification
 from reference import ALL_IMAGE_TYPES, ROOT, assert_same_features, like, pyradiomics_extractor, pyradiomics_features
 
 

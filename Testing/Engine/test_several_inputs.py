@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import SimpleITK as sitk
 
+import dicom_files as dicom
 from hospital import expected_probability, mr_move, write_model
 from RadiomicsAssistLib import Refusal, extract_features
 from RadiomicsAssistLib.images.alignment import align
@@ -109,9 +110,9 @@ def test_whole_image_and_clinical_models_need_no_mask(hospital, answer):
 
 
 def test_a_model_that_names_a_segmenter_outlines_the_ct_and_measures_the_pet(hospital, answer, refused, save):
-    bone = save(sitk.ReadImage("ct.nrrd") >= 300, "bone.nrrd")
+    bone = save(sitk.ReadImage("coarse-ct.nrrd") >= 300, "bone.nrrd")
     marrow = ["predict", "--model", "marrow.ramodel", "--image", "PET=study"]
-    automatic = answer(*marrow, "--image", "CT=study")
+    automatic = answer(*marrow, "--image", "CT=coarse-ct.nrrd")
     assert automatic["probabilities"] == answer(*marrow, "--mask", bone)["probabilities"]
     assert "the segmenter needs the image CT" in refused(*marrow)
 
@@ -127,14 +128,22 @@ def test_a_protocol_names_inputs_and_a_segmenter_for_extract(hospital, answer, t
         """,
         encoding="utf-8",
     )
-    result = answer("extract", "--protocol", tmp_path / "protocol.yaml", "--image", "study", "--image", "fdg-pet=study")
+    result = answer(
+        "extract", "--protocol", tmp_path / "protocol.yaml", "--image", "coarse-ct.nrrd", "--image", "fdg-pet=study"
+    )
     assert list(result["features"]) == ["CT_original_firstorder_Minimum", "FDG_PET_original_suv_SUVmean"]
-    assert result["features"]["CT_original_firstorder_Minimum"] == -300
+    assert result["features"]["CT_original_firstorder_Minimum"] == min(
+        value for value in read_image("coarse-ct.nrrd").voxels.ravel() if value >= -300
+    )
     assert result["provenance"]["FDG_PET"]["intensity_unit"] == "SUV"
 
 
 def test_segment_writes_labels_on_the_inputs_grid_under_their_names(hospital, answer, refused, tmp_path):
-    segment, ct = ["segment", "--model", "thresholds", "--image", "study", "--series", "CT"], read_image("ct.nrrd")
+    segment, ct = (
+        ["segment", "--model", "thresholds", "--image", tmp_path, "--series", "CT"],
+        read_image("coarse-ct.nrrd"),
+    )
+    dicom.write(dicom.slices_of(ct) + dicom.slices_of(ct, "MR"), tmp_path)
     result = answer(*segment, "--out", tmp_path / "all.nrrd")
     assert [(s["label"], s["name"]) for s in result["segments"]] == [(1, "bone"), (2, "tissue")]
     labels = read_image(tmp_path / "all.nrrd")

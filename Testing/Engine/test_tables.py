@@ -50,8 +50,10 @@ def assert_clean_result(status, rows, err):
     "text",
     [
         "case_id,age,CA-125,smoker\n007,70,12.5,yes\n7,55,1.234,no\n=1+1,61,0,no\n",
-        "\ufeffKohorte 2026;;;\r\n;;;\r\nCase ID;AGE;ca 125;Smoker\r\n007;70;12,5;Yes\r\n;;;\r\n7;55,0;1,234;NO\r\n=1+1;61;0;no\r\n",
-        'smoker\tcase-id\t Age \tCA_125\tnote\nTRUE\t007\t70 years\t1.25E1\t"a\tb"\n0\t7\t55\t1.234\n n \t=1+1\t61\t.0\n',
+        "\ufeffKohorte 2026;;;\r\n;;;\r\nCase ID;AGE;ca 125;Smoker\r\n"
+        "007;70;12,5;Yes\r\n;;;\r\n7;55,0;1,234;NO\r\n=1+1;61;0;no\r\n",
+        "smoker\tcase-id\t Age \tCA_125\tnote\n"
+        'TRUE\t007\t70 years\t1.25E1\t"a\tb"\n0\t7\t55\t1.234\n n \t=1+1\t61\t.0\n',
     ],
     ids=["clean", "German Excel", "typed"],
 )
@@ -91,8 +93,9 @@ def test_text_written_to_a_workbook_stays_text(hospital, cli, tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "mark", "value"),
-    [("1,5", ".", 1.5), ("1.234", ".", 1.234), ("1,234", ",", 1.234), ("0,125", None, 0.125), ("1.234,5", None, 1234.5),
-     ("1,234.5", None, 1234.5), ("1 234", None, 1234), ("1,234,567", None, 1234567), ("\N{MINUS SIGN}2e3", None, -2000)],
+    [("1,5", ".", 1.5), ("1.234", ".", 1.234), ("1,234", ",", 1.234), ("0,125", None, 0.125),
+     ("1.234,5", None, 1234.5), ("1,234.5", None, 1234.5), ("1 234", None, 1234), ("1,234,567", None, 1234567),
+     ("\N{MINUS SIGN}2e3", None, -2000)],
 )  # fmt: skip
 def test_numbers(text, mark, value):
     assert parse_number(text, "x", mark) == value

@@ -45,7 +45,7 @@ class AnalyzePanel(VTKObservationMixin):
         self.editor = Editor(ui.segmentEditor, self._changed)
         self.models = ModelChooser(ui, self._inputs_chosen, self._refuse)
         self._results = ResultsTable(ui.resultsTable, self._choose_segment)
-        self.inputs = InputsSection(ui, logic, self._inputs_chosen)
+        self.inputs = InputsSection(ui, logic, self._offer_outlines)
         self.outlining = OutlineSection(ui, logic, self.inputs, self._outlined)
         self.features = FeaturesSection(ui, logic)
         logic.listeners.append(self._changed)
@@ -98,14 +98,15 @@ class AnalyzePanel(VTKObservationMixin):
             slicer.util.setSliceViewerLayers(background=image)
             # An outline made for another image, perhaps another patient's, is never carried over unasked.
             current = self.ui.segmentationSelector.currentNode()
-            if current and drawn_on(current) not in (None, image):
+            self.inputs.follow_patient()
+            if current and drawn_on(current) not in (None, image, *self.inputs.images.values()):
                 self.ui.segmentationSelector.setCurrentNode(None)
         self._offer_outlines()
 
     def _offer_outlines(self, *_event: Any) -> None:
-        image = self.ui.imageSelector.currentNode()
-        if self._is_usable and image and not self.ui.segmentationSelector.currentNode():
-            self.ui.segmentationSelector.setCurrentNode(outlines_for(image))
+        if self._is_usable and not self.ui.segmentationSelector.currentNode():
+            offers = filter(None, map(outlines_for, self.inputs.images.values()))
+            self.ui.segmentationSelector.setCurrentNode(next(offers, None))
         self._inputs_chosen()
 
     @property
@@ -144,8 +145,7 @@ class AnalyzePanel(VTKObservationMixin):
         return self.editor.chosen if self.inputs.needs.roi else WHOLE_CASE
 
     def open_outlines(self, path: Path) -> None:
-        image = self.ui.imageSelector.currentNode()
-        self.logic.preparation.open_mask(path, image, lambda node, ids: self._outlined(node, ids, False))
+        self.logic.preparation.open_mask(path, self.inputs.images, lambda node, ids: self._outlined(node, ids, False))
 
     def _browse_outlines(self) -> None:
         title = _("Open a label map, a DICOM SEG or an RTSTRUCT")

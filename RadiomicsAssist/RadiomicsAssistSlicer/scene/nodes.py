@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
 import slicer
 import vtk
 from slicer.i18n import tr as _
@@ -72,18 +71,28 @@ def move(image: Any, matrix: Array, reference: Any) -> None:
 
 
 def pair_by_pixel(segmentation: Any, picture: Any) -> None:
-    """Lays a mask of the picture's size over it. Slicer scales each of the two by the DPI in its file."""
-    segments, reference = segmentation.GetSegmentation(), slicer.vtkOrientedImageData()
-    converter, wanted, actual = slicer.vtkSegmentationConverter, vtk.vtkMatrix4x4(), vtk.vtkMatrix4x4()
-    geometry = segments.GetConversionParameter(converter.GetReferenceImageGeometryParameterName())
-    if not geometry or not converter.DeserializeImageGeometry(geometry, reference, False):
+    """Lays a mask that was a picture too over `picture`. Slicer scales each of the two by the DPI in its file."""
+    segments, source, size = (
+        segmentation.GetSegmentation(),
+        drawn_on(segmentation),
+        picture.GetImageData().GetDimensions(),
+    )
+    if source and not source.IsA("vtkMRMLLabelMapVolumeNode"):
         return
-    picture.GetIJKToRASMatrix(wanted)
-    reference.GetImageToWorldMatrix(actual)
-    is_placed = np.allclose(*map(slicer.util.arrayFromVTKMatrix, (wanted, actual)))
-    if not is_placed and reference.GetDimensions() == picture.GetImageData().GetDimensions():
-        for layer in range(segments.GetNumberOfLayers()):
-            segments.GetLayerObject(layer).SetImageToWorldMatrix(wanted)
+    converter, reference = slicer.vtkSegmentationConverter, slicer.vtkOrientedImageData()
+    geometry = segments.GetConversionParameter(converter.GetReferenceImageGeometryParameterName())
+    if (
+        geometry
+        and converter.DeserializeImageGeometry(geometry, reference, False)
+        and reference.GetDimensions() != size
+    ):
+        return
+    labelmaps = [segments.GetSegment(key).GetRepresentation(LABELMAP) for key in segments.GetSegmentIDs()]
+    # A picture begins at the origin, and its one slice is number 0.
+    if labelmaps and all(one and not any(one.GetOrigin()) and not any(one.GetExtent()[4:]) for one in labelmaps):
+        picture.GetIJKToRASMatrix(to_ras := vtk.vtkMatrix4x4())
+        for labelmap in labelmaps:
+            labelmap.SetImageToWorldMatrix(to_ras)
         segmentation.SetReferenceImageGeometryParameterFromVolumeNode(picture)
 
 

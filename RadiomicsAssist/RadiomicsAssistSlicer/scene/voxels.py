@@ -26,6 +26,7 @@ from RadiomicsAssistSlicer.scene.conversions import (
 )
 from RadiomicsAssistSlicer.scene.nodes import drawn_on
 from RadiomicsAssistSlicer.scene.origins import declared_unit, patient_of, source_files, stored_facts
+from RadiomicsAssistSlicer.scene.transforms import between, matrix_of
 from RadiomicsAssistSlicer.selection import WHOLE_CASE, SegmentKey
 
 
@@ -61,13 +62,13 @@ class SceneVoxels:
         sent = self.image_around(image_id, None, None)
         if not self.is_moved(image_id, other_id):
             return sent
-        if (matrix := _linear(_between(_image_node(image_id), _image_node(other_id)))) is None:
+        if (matrix := matrix_of(between(_image_node(image_id), _image_node(other_id)))) is None:
             raise Refusal("An image is under a transform that is not linear. Harden it first.")
         return sent | {"volume": sent["volume"].moved(matrix)}
 
     def own_points(self, image_id: str, ras: Array) -> Array:
         """Points of the world in the image's own coordinates."""
-        to_image = _between(None, _image_node(image_id))
+        to_image = between(None, _image_node(image_id))
         return np.asarray(np.array([to_image.TransformPoint(point) for point in ras]) @ RAS_TO_LPS[:3, :3])
 
     def roi(self, key: SegmentKey, image_id: str) -> Volume:
@@ -77,8 +78,8 @@ class SceneVoxels:
             raise Refusal("The outline and the image are of different patients, by their DICOM IDs. Choose again.")
         if not roi.voxels.size:
             return roi
-        to_image = _between(node, image_node)
-        if (matrix := _linear(to_image)) is None:
+        to_image = between(node, image_node)
+        if (matrix := matrix_of(to_image)) is None:
             return _warped(roi, to_image, _image(image_node).grid)
         axes = (matrix @ roi.grid.affine)[:3, :3]
         if not abs(np.linalg.det(axes / np.linalg.norm(axes, axis=0))) > 1e-3:
@@ -102,7 +103,7 @@ class SceneVoxels:
         return matches[0]
 
     def is_moved(self, image_id: str, other_id: str) -> bool:
-        matrix = _linear(_between(_image_node(image_id), _image_node(other_id)))
+        matrix = matrix_of(between(_image_node(image_id), _image_node(other_id)))
         return matrix is None or not np.allclose(matrix, np.eye(4))
 
 
@@ -155,22 +156,6 @@ def _sent(node: Any, image: Volume, box: Box) -> dict[str, Any]:
         "unit": declared_unit(node),
         "lowest": node.GetImageData().GetScalarRange()[0],
     }
-
-
-def _between(source: Any, target: Any) -> Any:
-    """The transform from one node's own coordinates to another's. None stands for the world."""
-    transform = vtk.vtkGeneralTransform()
-    parents = (node and node.GetParentTransformNode() for node in (source, target))
-    slicer.vtkMRMLTransformNode.GetTransformBetweenNodes(*parents, transform)
-    return transform
-
-
-def _linear(transform: Any) -> Array | None:
-    """Its matrix for LPS points, if it has one."""
-    linear = vtk.vtkTransform()
-    if not slicer.vtkMRMLTransformNode.IsGeneralTransformLinear(transform, linear):
-        return None
-    return np.asarray(RAS_TO_LPS @ slicer.util.arrayFromVTKMatrix(linear.GetMatrix()) @ RAS_TO_LPS)
 
 
 def _warped(roi: Volume, to_image: Any, image_grid: Grid) -> Volume:

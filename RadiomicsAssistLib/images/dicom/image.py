@@ -69,13 +69,23 @@ def stored_slices(frames: list[Frame]) -> Iterator[Array]:
     for frame in frames:
         file = frame.file
         with reading(file.filename):
-            pixels = pixel_array(file, index=frame.index)
+            pixels = _bits(frame) if file.BitsAllocated == 1 else pixel_array(file, index=frame.index)
             if file.PhotometricInterpretation == "PALETTE COLOR":
                 pixels = apply_color_lut(pixels, file)
             elif file.PhotometricInterpretation == "MONOCHROME1":
                 # Its lowest value is white. Slicer and ITK turn it round too.
                 pixels = ~pixels if pixels.dtype.kind == "i" else 2**file.BitsStored - 1 - pixels
         yield luminance(pixels) if pixels.ndim == 3 else pixels
+
+
+def _bits(frame: Frame) -> Array:
+    """pydicom 3.0 fails on a frame that begins within a byte."""
+    file = frame.file
+    if file.file_meta.TransferSyntaxUID.is_compressed:
+        return pixel_array(file, index=frame.index)
+    first, skipped = divmod(frame.index * (size := file.Rows * file.Columns), 8)
+    packed = np.frombuffer(file.PixelData, np.uint8)[first : first + size // 8 + 2]
+    return np.unpackbits(packed, bitorder="little")[skipped:][:size].reshape(file.Rows, file.Columns)
 
 
 def _rescaled(frames: list[Frame], grid: Grid) -> Array:

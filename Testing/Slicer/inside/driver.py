@@ -170,16 +170,43 @@ class Driver:
         x, y, *_ = np.linalg.solve(slicer.util.arrayFromVTKMatrix(widget.mrmlSliceNode().GetXYToRAS()), [*ras, 1])
         slicer.util.clickAndDrag(widget, start=(int(x), int(y)), end=(int(x) + 1, int(y)), steps=2)
 
-    def command_line(self, *arguments):
-        command = [
-            os.environ["RADIOMICS_ASSIST_PYTHON"],
-            "-m",
-            "RadiomicsAssistLib.cli",
-            *map(str, arguments),
-            "--json",
-        ]
+    def engine_python(self, *arguments):
         root = Path(__file__).resolve().parents[3]
-        return json.loads(subprocess.check_output(command, env=slicer.util.startupEnvironment(), cwd=root))
+        environment = {**slicer.util.startupEnvironment(), "PYTHONPATH": str(root)}
+        command = [os.environ["RADIOMICS_ASSIST_PYTHON"], *map(str, arguments)]
+        return subprocess.check_output(command, env=environment, cwd=root)
+
+    def command_line(self, *arguments):
+        return json.loads(self.engine_python("-m", "RadiomicsAssistLib.cli", *arguments, "--json"))
+
+    @property
+    def hospital(self):
+        """The synthetic patient's folder."""
+        if not (folder := self.scratch / "Hôpital Nord").exists():
+            self.engine_python("Testing/Engine/hospital.py", folder)
+        return folder
+
+    def use_model(self, name):
+        self.panel.models.add(self.hospital / f"{name}.ramodel")
+        settle()
+
+    def idle(self):
+        wait_until(lambda: not self.logic.is_busy)
+
+    def result(self):
+        """Presses Analyze, and returns the one analysis that there is."""
+        self.press(self.ui.analyzeButton)
+        self.idle()
+        (analysis,) = self.logic.analyses.by_segment.values()
+        return analysis
+
+    def drag(self, start, end):
+        """From one RAS point to another in the axial view."""
+        widget = slicer.app.layoutManager().sliceWidget("Red")
+        widget.mrmlSliceNode().JumpSliceByOffsetting(*start)
+        to_ras = slicer.util.arrayFromVTKMatrix(widget.mrmlSliceNode().GetXYToRAS())
+        first, last = (np.linalg.solve(to_ras, [*ras, 1])[:2].round().astype(int).tolist() for ras in (start, end))
+        slicer.util.clickAndDrag(widget, start=first, end=last, steps=3)
 
     def screenshot(self, path):
         settle(0.5)
