@@ -9,8 +9,10 @@ import numpy as np
 import pytest
 import SimpleITK as sitk
 
-from RadiomicsAssistLib.cases.case import Case
-from RadiomicsAssistLib.cases.intake import IMAGE
+from RadiomicsAssistLib.cases.case import Case, CaseFiles, ImageFiles
+from RadiomicsAssistLib.cases.intake import IMAGE, Intake
+from RadiomicsAssistLib.cases.loading import load_case
+from RadiomicsAssistLib.cases.measurement import measure
 from RadiomicsAssistLib.images.reading import read_image
 from RadiomicsAssistLib.images.roi import read_roi
 from RadiomicsAssistLib.images.scan import Scan
@@ -73,6 +75,11 @@ def like(template, voxels):
 
 def case_of(image, roi):
     return Case({IMAGE: Scan(image)}, {IMAGE: roi})
+
+
+def extract_case(image, mask, params):
+    intake = Intake.of_params(params)
+    return measure(load_case(CaseFiles({IMAGE: ImageFiles(image)}, mask), intake), intake).extractions[IMAGE]
 
 
 def probability(model, image, mask):

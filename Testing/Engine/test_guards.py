@@ -7,9 +7,8 @@ import SimpleITK as sitk
 from PIL import Image
 
 from RadiomicsAssistLib import Refusal, extract_features
-from RadiomicsAssistLib.features.cases import extract_case
 from RadiomicsAssistLib.features.presets import PRESETS
-from reference import baseline_case, data, nodules
+from reference import baseline_case, data, extract_case, nodules
 
 pytestmark = pytest.mark.filterwarnings("default")
 
