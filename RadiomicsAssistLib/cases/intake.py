@@ -17,8 +17,7 @@ from RadiomicsAssistLib.validation import Schema, validated
 
 # The name of an input that needs no other.
 IMAGE = "image"
-_CLINICAL_PREFIX = "clinical_"
-_RESERVED = {"case_id", "patient_id", "mask", "roi", "series", "unit", "clinical"}
+_RESERVED = {"case_id", "patient_id", "mask", "roi", "series", "unit"}
 
 Name = Annotated[str, StringConstraints(pattern=r"^[^\W_][\w.+-]*$", max_length=60)]
 
@@ -65,7 +64,7 @@ class Outlining(Schema):
 
 class Intake(Schema):
     inputs: Annotated[dict[Name, ImageInput], Field(max_length=20)] = {}
-    clinical: dict[Name, ClinicalField] = {}
+    clinical: dict[Annotated[str, StringConstraints(min_length=1)], ClinicalField] = {}
     outline: Outlining | None = None
 
     @model_validator(mode="after")
@@ -93,16 +92,14 @@ class Intake(Schema):
     def outlined_inputs(self) -> list[str]:
         return (self.outline.inputs or list(self.inputs)[:1]) if self.outline else []
 
-    def feature_name(self, source: str, feature: str | None = None) -> str:
-        """Of a clinical field, or of a feature of an input. With several inputs it begins with the input's name."""
-        if feature is None:
-            return _CLINICAL_PREFIX + source
+    def feature_name(self, source: str, feature: str) -> str:
+        """With several inputs it begins with the input's name."""
         return f"{source}_{feature}" if len(self.inputs) > 1 else feature
 
     def source_of(self, name: str) -> tuple[str, str | None]:
-        """The reverse of `feature_name`."""
-        if name.startswith(_CLINICAL_PREFIX) and (field := name.removeprefix(_CLINICAL_PREFIX)) in self.clinical:
-            return field, None
+        """The reverse of `feature_name`; or a clinical field, with None."""
+        if name in self.clinical:
+            return name, None
         *prefix, image_type, feature_class, feature = ["", "", *name.split("_")]
         source = "_".join(prefix[2:]) or next(iter(self.inputs), "")
         feature = f"{image_type}_{feature_class}_{feature}"
@@ -119,7 +116,8 @@ class Intake(Schema):
             only = [feature for source, feature in sources if source == name and feature]
             recipe = wanted.recipe.model_copy(update={"only": only})
             inputs[name] = wanted.model_copy(update={"recipe": recipe} if only else {"region": "none"})
-        clinical = {name: field for name, field in self.clinical.items() if (name, None) in sources}
+        fields = {source for source, feature in sources if feature is None}
+        clinical = {name: field for name, field in self.clinical.items() if name in fields}
         return Intake.model_construct(inputs=inputs, clinical=clinical, outline=self.outline)
 
 

@@ -41,7 +41,7 @@ class Measurement:
         images = self.extractions.items()
         return {
             name_of(name, feature): value for name, found in images for feature, value in found.features.items()
-        } | {name_of(name): value for name, value in self.clinical.items()}
+        } | self.clinical
 
     @property
     def warnings(self) -> list[str]:

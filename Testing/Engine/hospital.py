@@ -33,9 +33,9 @@ MODELS = {
             "PET_original_suv_SUVmax": (5, 0.4),
             "PET_original_suv_SUVpeak": (5, 0.1),
             "CT_original_firstorder_Mean": (-200, 0.002),
-            "clinical_age": (60, 0.03),
-            "clinical_CA-125": (35, 0.01),
-            "clinical_smoker": (0, 0.5),
+            "age": (60, 0.03),
+            "CA-125": (35, 0.01),
+            "smoker": (0, 0.5),
         },
     ),
     "ct-mr": (
@@ -48,7 +48,7 @@ MODELS = {
     ),
     "clinical": (
         {"clinical": CLINICAL},
-        {"clinical_age": (60, 0.03), "clinical_CA-125": (35, 0.01), "clinical_smoker": (0, 0.5)},
+        {"age": (60, 0.03), "CA-125": (35, 0.01), "smoker": (0, 0.5)},
     ),
     "whole": ({"inputs": {"image": {"region": "whole"}}}, {"original_firstorder_Mean": (-500, 0.002)}),
     "pixels": (

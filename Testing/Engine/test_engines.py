@@ -9,7 +9,7 @@ import SimpleITK as sitk
 
 import ibsi
 from RadiomicsAssistLib import extract_features
-from RadiomicsAssistLib.cases import verification
+from RadiomicsAssistLib.cases import measurement
 from reference import ALL_IMAGE_TYPES, ROOT, assert_same_features, like, pyradiomics_extractor, pyradiomics_features
 
 
@@ -39,12 +39,12 @@ def test_verify_finds_the_engines_equal(cli, files, preset):
 
 
 def test_verify_names_a_feature_that_differs_in_a_case_list(cli, files, monkeypatch, tmp_path):
-    def slightly_off(*case, extract=verification.extract):
-        extraction = extract(*case)
+    def slightly_off(*case, extract=measurement.extract, **options):
+        extraction = extract(*case, **options)
         extraction.features["original_glcm_Idm"] *= 1.00001
         return extraction
 
-    monkeypatch.setattr(verification, "extract", slightly_off)
+    monkeypatch.setattr(measurement, "extract", slightly_off)
     (tmp_path / "cases.csv").write_text("case_id,image,mask\nA,i.nrrd,m.nrrd")
     status, _, err = cli("verify", "--cases", tmp_path / "cases.csv", "--out", tmp_path / "out.csv")
     assert status == 1

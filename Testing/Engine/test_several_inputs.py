@@ -13,7 +13,7 @@ from RadiomicsAssistLib.models.model import load_model
 from segmenters import dice
 
 CLINICAL = ["--clinical", "age=70", "--clinical", "ca-125=12,5", "--clinical", "Smoker=Y"]
-VALUES = {"clinical_age": 70, "clinical_CA-125": 12.5, "clinical_smoker": 1}
+VALUES = {"age": 70, "CA-125": 12.5, "smoker": 1}
 PET_CT = ["predict", "--model", "pet-ct.ramodel", *CLINICAL]
 
 
@@ -161,15 +161,15 @@ def test_segment_writes_labels_on_the_inputs_grid_under_their_names(hospital, an
 @pytest.mark.parametrize(
     ("intake", "feature"),
     [
-        ({}, "clinical_age"),
+        ({}, "age"),
         ({"inputs": {"A": {}, "B": {}}}, "original_glcm_Id"),
         ({"inputs": {"A": {}, "B": {}}}, "C_original_glcm_Id"),
         ({"inputs": {"A": {}, "a": {}}}, "A_original_glcm_Id"),
         ({"inputs": {"../A": {}}}, "original_glcm_Id"),
         ({"inputs": {"A": {"region": "none"}}}, "original_glcm_Id"),
         ({"inputs": {"A": {}}, "outline": {"segmenter": "x", "inputs": ["B"]}}, "original_glcm_Id"),
-        ({"clinical": {"age": {"minimum": 5, "maximum": 1}}}, "clinical_age"),
-        ({"clinical": {"age": {"maximun": 1}}}, "clinical_age"),
+        ({"clinical": {"age": {"minimum": 5, "maximum": 1}}}, "age"),
+        ({"clinical": {"age": {"maximun": 1}}}, "age"),
     ],
 )
 def test_a_model_whose_inputs_make_no_sense_is_damaged(tmp_path, intake, feature):

@@ -16,9 +16,7 @@ CLEAN = [
     ["=1+1", 61, 0, "no"],
 ]
 EXPECTED = [
-    expected_probability(
-        "clinical", {"clinical_age": age, "clinical_CA-125": marker, "clinical_smoker": smoker == "yes"}
-    )
+    expected_probability("clinical", {"age": age, "CA-125": marker, "smoker": smoker == "yes"})
     for _, age, marker, smoker in CLEAN[1:]
 ]
 

@@ -15,7 +15,7 @@ from RadiomicsAssistLib.images.dicom import is_dicom_file
 from RadiomicsAssistLib.images.scan import Facts
 
 # Larger values stay on disk until they are needed, so that listing a folder reads no pixels.
-_DEFERRED_BYTES = 2**14
+_DEFERRED_BYTES = 2**12
 
 
 @contextmanager

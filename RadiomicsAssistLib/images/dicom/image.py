@@ -1,19 +1,17 @@
 """The voxels of a DICOM series."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from pydicom.pixels.processing import apply_color_lut
-from pydicom.pixels.utils import pixel_array
 
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.images.dicom.files import reading
 from RadiomicsAssistLib.images.dicom.frames import Frame
+from RadiomicsAssistLib.images.dicom.pixels import stored_pixels
 from RadiomicsAssistLib.images.dicom.series import Series
 from RadiomicsAssistLib.images.dicom.stacking import stack
 from RadiomicsAssistLib.images.dicom.suv import suv_factors
-from RadiomicsAssistLib.images.pictures import luminance, pixel_grid
+from RadiomicsAssistLib.images.pictures import pixel_grid
 from RadiomicsAssistLib.images.scan import HU, STORED, SUV, Facts, Scan
 from RadiomicsAssistLib.images.volume import Array, Grid, Volume
 from RadiomicsAssistLib.memory import require_memory
@@ -65,50 +63,21 @@ def _picture_spacing(frame: Frame) -> tuple[float, ...]:
     return scales.pop() if len(scales) == 1 and all(min(scales)) else ()
 
 
-def stored_slices(frames: list[Frame]) -> Iterator[Array]:
-    for frame in frames:
-        file = frame.file
-        with reading(file.filename):
-            pixels = _bits(frame) if file.BitsAllocated == 1 else pixel_array(file, index=frame.index)
-            if file.PhotometricInterpretation == "PALETTE COLOR":
-                pixels = apply_color_lut(pixels, file)
-            elif file.PhotometricInterpretation == "MONOCHROME1":
-                # Its lowest value is white. Slicer and ITK turn it round too.
-                pixels = ~pixels if pixels.dtype.kind == "i" else 2**file.BitsStored - 1 - pixels
-        yield luminance(pixels) if pixels.ndim == 3 else pixels
-
-
-def _bits(frame: Frame) -> Array:
-    """pydicom 3.0 fails on a frame that begins within a byte."""
-    file = frame.file
-    if file.file_meta.TransferSyntaxUID.is_compressed:
-        return pixel_array(file, index=frame.index)
-    first, skipped = divmod(frame.index * (size := file.Rows * file.Columns), 8)
-    packed = np.frombuffer(file.PixelData, np.uint8)[first : first + size // 8 + 2]
-    return np.unpackbits(packed, bitorder="little")[skipped:][:size].reshape(file.Rows, file.Columns)
-
-
 def _rescaled(frames: list[Frame], grid: Grid) -> Array:
     """Whole numbers stay whole, as in ITK, for the voxel type decides how resampling rounds."""
-    slopes = np.array([frame.number("RescaleSlope", 1) for frame in frames])[:, None, None]
-    intercepts = np.array([frame.number("RescaleIntercept", 0) for frame in frames])[:, None, None]
-    is_whole = not (slopes % 1).any() and not (intercepts % 1).any()
-    require_memory(np.prod(grid.shape, dtype=float) * (6 if is_whole else 14), "The series")
-    slices = stored_slices(frames)
-    first = next(slices)
-    stored = np.empty(grid.shape, first.dtype.newbyteorder("="))
-    stored[0] = first
-    for place, pixels in enumerate(slices, 1):
-        if pixels.dtype != first.dtype:
-            stored = stored.astype(np.promote_types(stored.dtype, pixels.dtype), copy=False)
-        stored[place] = pixels
-    if (slopes == 1).all() and not intercepts.any():
-        return stored
-    voxel_type: type = np.float64
-    if is_whole and stored.dtype.kind != "f":
-        largest = np.abs(np.array([stored.min(), stored.max()]) * slopes).max() + np.abs(intercepts).max()
-        voxel_type = np.int16 if largest < 2**15 else np.int32 if largest < 2**31 else np.float64
-    voxels: Array = stored.astype(voxel_type, copy=False)
-    voxels *= slopes.astype(voxel_type)
-    voxels += intercepts.astype(voxel_type)
-    return voxels
+    lines = np.array([(frame.number("RescaleSlope", 1), frame.number("RescaleIntercept", 0)) for frame in frames])
+    is_whole = not (lines % 1).any()
+    require_memory(np.prod(grid.shape, dtype=float) * (4 if is_whole else 12), "The series")
+    voxels: Array | None = None
+    for place, (frame, (slope, intercept)) in enumerate(zip(frames, lines.tolist(), strict=True)):
+        pixels = stored_pixels(frame)
+        if not is_whole or pixels.dtype.kind == "f":
+            pixels = pixels.astype(np.float64) * slope + intercept
+        elif (slope, intercept) != (1, 0):
+            largest = abs(slope) * max(-int(pixels.min()), int(pixels.max())) + abs(intercept)
+            pixels = pixels.astype(np.int16 if largest < 2**15 else np.int32 if largest < 2**31 else np.float64)
+            pixels = (pixels if slope == 1 else pixels * int(slope)) + int(intercept)
+        voxel_type = np.promote_types(pixels.dtype, (pixels if voxels is None else voxels).dtype)
+        voxels = np.empty(grid.shape, voxel_type) if voxels is None else voxels.astype(voxel_type, copy=False)
+        voxels[place] = pixels
+    return np.asarray(voxels)

@@ -7,7 +7,7 @@ import pydicom
 
 from RadiomicsAssistLib.images.dicom.files import facts_of, reading, text
 from RadiomicsAssistLib.images.dicom.frames import Frame, frames_of
-from RadiomicsAssistLib.images.dicom.image import stored_slices
+from RadiomicsAssistLib.images.dicom.pixels import stored_pixels
 from RadiomicsAssistLib.images.dicom.stacking import in_order, nominal_step, slice_grid
 from RadiomicsAssistLib.images.masks import Segment, union
 from RadiomicsAssistLib.images.pictures import pixel_grid
@@ -43,7 +43,7 @@ class Segmentation:
             half = (self._file.get("MaximumFractionalValue") or 1) / 2
             parts = [
                 Volume((pixels == segment.label if self._is_label_map else pixels > half)[None], grid, start).trimmed()
-                for pixels, start in zip(stored_slices(frames), ((slices[f], 0, 0) for f in frames), strict=True)
+                for pixels, start in zip(map(stored_pixels, frames), ((slices[f], 0, 0) for f in frames), strict=True)
             ]
         return union(parts, grid)
 

@@ -195,7 +195,9 @@ def check_a_picture_loaded_by_slicer_gives_the_command_lines_prediction(driver):
         image = (
             slicer.util.loadVolume(str(picture), {"singleFile": True})
             if mask
-            else load_with_dicom_module(driver, picture.parent)
+            else slicer.util.loadVolume(
+                str(shutil.copy(picture, driver.scratch / "ultrasound.dcm")), {"singleFile": True}
+            )
         )
         assert image.GetImageData().GetNumberOfScalarComponents() == 3
         driver.ui.imageSelector.setCurrentNode(image)

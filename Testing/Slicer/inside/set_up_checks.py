@@ -47,3 +47,15 @@ def check_one_click_sets_up_and_compiles_and_leaves_slicers_packages_alone(drive
     driver.logic.extract(driver.segmentation, [driver.large], "ct")
     wait_until(lambda: driver.logic.feature_table)
     assert set(HOME.rglob("*.nbc")) == compiled != set()
+
+
+def check_without_pytorch_the_panel_offers_it_and_a_failed_install_leaves_the_rest_working(driver):
+    driver.load_phantom()
+    assert not driver.ui.deepBox.visible
+    driver.press(driver.ui.outlineButton)
+    os.environ["RADIOMICS_ASSIST_TORCH_INDEX"] = (driver.scratch / "empty index").as_uri()
+    driver.press(driver.ui.installDeepButton)
+    driver.idle()
+    assert "could not be installed" in driver.ui.statusLabel.text, driver.ui.statusLabel.text
+    assert driver.ui.installDeepButton.enabled
+    assert driver.probability(driver.large) > 0.8
