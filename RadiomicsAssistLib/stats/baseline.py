@@ -48,4 +48,4 @@ def compare_counts(counts: Array, seed: int) -> Comparison:
     if counts.shape == (2, 2):
         return Comparison("Fisher's exact", float(stats.fisher_exact(counts).pvalue))
     method = stats.MonteCarloMethod(n_resamples=RANDOM_TABLES, rng=np.random.default_rng(seed))
-    return Comparison("Fisher's (Monte Carlo)", float(stats.fisher_exact(counts, method=method).pvalue))
+    return Comparison("Fisher's (Monte Carlo)", stats.fisher_exact(counts, method=method).pvalue.item())
