@@ -1,0 +1,1 @@
+"""Drawing. These compute no statistic that a table also shows."""
