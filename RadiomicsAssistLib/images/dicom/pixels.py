@@ -41,10 +41,10 @@ def _bits(frame: Frame) -> Array:
 def _words(frame: Frame) -> Array:
     """Nearly every slice is of this kind, and reading it straight from its file takes a third of pydicom's time."""
     file, element = frame.file, frame.file.get_item(_PIXEL_DATA, keep_deferred=True)
-    size, start = file.Rows * file.Columns, element.value_tell  # type: ignore[union-attr]
+    size, start = file.Rows * file.Columns, element.value_tell  # type: ignore[attr-defined]
     kind = "<i2" if file.PixelRepresentation else "<u2"
     pixels = np.fromfile(str(file.filename), kind, size, offset=start + 2 * size * frame.index)
-    if pixels.size < size or element.length < 2 * size * (frame.index + 1):  # type: ignore[union-attr]
+    if pixels.size < size or element.length < 2 * size * (frame.index + 1):  # type: ignore[attr-defined]
         raise ValueError("its pixels are cut off")
     if unused := 16 - file.BitsStored:
         pixels <<= unused
