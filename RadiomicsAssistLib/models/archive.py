@@ -15,6 +15,7 @@ from RadiomicsAssistLib.files import replacing
 
 FORMAT_VERSION = 2
 SUFFIX = ".ramodel"
+MAIN_MODEL = f"model{SUFFIX}"
 MAX_UNPACKED_BYTES = 2**30
 
 
@@ -35,6 +36,8 @@ def bundled_models() -> dict[str, Path]:
 def find_model(name_or_path: str | Path) -> Path:
     bundled = bundled_models()
     path = bundled.get(str(name_or_path), Path(name_or_path))
+    # The folder that `train` wrote.
+    path = path / MAIN_MODEL if path.is_dir() else path
     if not path.is_file():
         raise Refusal(f"There is no model '{name_or_path}'. Give a model file or one of: {', '.join(bundled)}.")
     return path
@@ -64,9 +67,10 @@ def read_archive(path: Path) -> Archive:
 
 
 def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
-    """It had one image and no clinical fields."""
+    """It had one image, two classes and no clinical fields."""
     unit = manifest.pop("intensity_unit")
     image = {"modality": "CT" if unit == "HU" else None, "unit": unit, "recipe": manifest.pop("recipe")}
+    manifest["vote"]["intercepts"] = [0, manifest["vote"].pop("intercept")]
     return {**manifest, "intake": {"inputs": {"image": image}}}
 
 

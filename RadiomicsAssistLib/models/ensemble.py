@@ -1,68 +1,57 @@
 """A calibrated soft vote of classifiers that are stored as ONNX graphs."""
 
-from typing import Annotated, Self
-
 import numpy as np
 import onnxruntime
-from pydantic import Field, PositiveFloat, model_validator
 
 from RadiomicsAssistLib.images.volume import Array
-from RadiomicsAssistLib.validation import Schema
-
-_LEAST_PROBABILITY = 1e-6
+from RadiomicsAssistLib.models.vote import Vote, calibrated, encoded, filled
 
 # Some platforms' builds report usage by default, and nothing may leave the machine.
 onnxruntime.disable_telemetry_events()
 
 
-class Vote(Schema):
-    """What, besides the members' graphs, turns features into an explained probability."""
+class Member:
+    """Its graph takes `features` (cases x inputs, float32) and gives `probabilities` (cases x classes)."""
 
-    features: Annotated[list[str], Field(min_length=1)]
-    weights: Annotated[dict[str, PositiveFloat], Field(min_length=1)]
-    # Platt scaling, applied to the log-odds of the weighted mean.
-    slope: float
-    intercept: float
-    threshold: Annotated[float, Field(gt=0, lt=1)]
-    # Means of equally large groups of training cases: what "an absent feature" stands for in explanations.
-    background: Annotated[list[list[float]], Field(min_length=1)]
-
-    @model_validator(mode="after")
-    def _check_features(self) -> Self:
-        if len(set(self.features)) != len(self.features) or {len(row) for row in self.background} != {
-            len(self.features)
-        }:
-            raise ValueError("the background needs one value for each distinct feature")
-        return self
-
-
-def log_odds(probabilities: Array) -> Array:
-    clipped = probabilities.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
-    return np.asarray(np.log(clipped / (1 - clipped)))
-
-
-def calibrated(mean_vote: Array, slope: float, intercept: float) -> Array:
-    return np.asarray(1 / (1 + np.exp(-(slope * log_odds(mean_vote) + intercept))))
-
-
-class Ensemble:
-    """Each graph takes `features` (cases x features, float32) and gives `probabilities` (cases x 2)."""
-
-    def __init__(self, vote: Vote, graphs: dict[str, bytes]) -> None:
-        self.vote = vote
+    def __init__(self, graph: bytes) -> None:
         options = onnxruntime.SessionOptions()
         # One thread sums trees in one order, so that every interface and machine size gives the same number.
         options.intra_op_num_threads = 1
         options.log_severity_level = 4
-        self._members = [
-            onnxruntime.InferenceSession(graphs[name], options, providers=["CPUExecutionProvider"])
-            for name in vote.weights
-        ]
+        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+    def __call__(self, inputs: Array) -> Array:
+        return np.asarray(self._session.run(["probabilities"], {"features": np.asarray(inputs, np.float32)})[0], float)
+
+
+class Ensemble:
+    """Rows have a column for each of `vote.features`, and may have NaN where a value is missing."""
+
+    def __init__(self, vote: Vote, graphs: dict[str, bytes]) -> None:
+        self.vote = vote
+        self._members = [Member(graphs[name]) for name in vote.weights]
         self.background = np.array(vote.background, dtype=np.float32)
+        self.levels = np.array(vote.levels or [0] * len(vote.features))
+        self.projection = vote.projection and np.array(vote.projection.weights)
+
+    def prepared(self, rows: Array, centres: Array | None = None) -> Array:
+        """With missing values filled in and, given each row's centre, harmonised."""
+        rows = np.asarray(rows, np.float32)
+        rows = filled(rows, np.array(self.vote.fill, np.float32)) if self.vote.fill else rows
+        if (harmonisation := self.vote.harmonisation) and centres is not None:
+            rows = (rows * np.array(harmonisation.scales)[centres] + np.array(harmonisation.shifts)[centres])
+        return rows.astype(np.float32)
+
+    def inputs(self, rows: Array) -> Array:
+        """What the members get for prepared rows."""
+        columns = encoded(rows, self.levels)
+        return columns.astype(float) @ self.projection + self.vote.projection.offsets if self.vote.projection else columns
+
+    def vote_on(self, inputs: Array) -> Array:
+        votes = [member(inputs) for member in self._members]
+        mean_vote = np.average(votes, axis=0, weights=list(self.vote.weights.values()))
+        return calibrated(mean_vote, self.vote.slope, np.array(self.vote.intercepts))
 
     def probabilities(self, rows: Array) -> Array:
-        """The probability of the second class for each row, whose columns are `vote.features`."""
-        feed = {"features": np.asarray(rows, dtype=np.float32)}
-        votes = np.array([member.run(["probabilities"], feed)[0][:, 1] for member in self._members], dtype=np.float64)
-        mean_vote = np.average(votes, axis=0, weights=list(self.vote.weights.values()))
-        return calibrated(mean_vote, self.vote.slope, self.vote.intercept)
+        """Cases x classes, for prepared rows."""
+        return self.vote_on(self.inputs(rows))

@@ -1,4 +1,4 @@
-"""SHAP values of any function of the features, in the units of that function.
+"""SHAP values of an ensemble's probabilities, for each of its named features.
 
 A walk starts at a background row and switches its features to the case's values one at a time, in random order. The
 change at each switch is credited to that feature, so every walk, and hence their mean, adds up exactly. Each order is
@@ -11,45 +11,65 @@ from dataclasses import dataclass
 import numpy as np
 
 from RadiomicsAssistLib.images.volume import Array
+from RadiomicsAssistLib.models.ensemble import Ensemble
+from RadiomicsAssistLib.models.vote import encoded, encoded_sources
 
 # Sampling stops when no contribution has a larger standard error: a fifth of a percentage point.
 STANDARD_ERROR = 0.002
 _LEAST_ROUNDS = 4
 _MOST_ROUNDS = 400
+_VALUES_AT_ONCE = 2**23
+
+# From cases x features to cases x classes.
+Function = Callable[[Array], Array]
 
 
 @dataclass(frozen=True)
 class Explanation:
-    baseline: float
-    contributions: Array
+    baselines: Array  # One for each class.
+    contributions: Array  # Features x classes.
 
 
-def explain(function: Callable[[Array], Array], case: Array, value: float, background: Array) -> Explanation:
-    """How `function` gets from its mean over `background` to `value`, its value at `case`."""
+def explain(ensemble: Ensemble, case: Array, most_rounds: int = _MOST_ROUNDS) -> Explanation:
+    """How the probabilities get from their mean over the background to those of a prepared `case`."""
+    background = ensemble.background
+    baselines = ensemble.probabilities(background).mean(axis=0)
+    if ensemble.projection is None:
+        return Explanation(baselines, shapley(ensemble.probabilities, case, background, most_rounds).mean(axis=0))
+    # The few components are walked, and each one's credit is shared among the features as they moved it.
+    ours, theirs = ensemble.inputs(case[None]), ensemble.inputs(background)
+    credits, moves = shapley(ensemble.vote_on, ours[0], theirs, most_rounds), (ours - theirs)[..., None]
+    rates = np.divide(credits, moves, out=np.zeros_like(credits), where=moves != 0)
+    steps = encoded(case[None], ensemble.levels).astype(float) - encoded(background, ensemble.levels)
+    contributions = np.zeros((case.size, len(baselines)))
+    np.add.at(contributions, encoded_sources(ensemble.levels), (steps[..., None] * (ensemble.projection @ rates)).mean(axis=0))
+    return Explanation(baselines, contributions)
+
+
+def shapley(function: Function, case: Array, background: Array, most_rounds: int = _MOST_ROUNDS) -> Array:
+    """Background rows x features x classes."""
     random = np.random.default_rng(0)
-    starts = function(background)
+    ends = function(background), function(case[None])
     rounds: list[Array] = []
-    while len(rounds) < _MOST_ROUNDS:
+    while len(rounds) < most_rounds:
         places = random.random(background.shape).argsort(axis=1)
-        there = _walk(function, case, value, background, starts, places)
-        back = _walk(function, case, value, background, starts, case.size - 1 - places)
+        there, back = (_walk(function, case, background, ends, order) for order in (places, case.size - 1 - places))
         rounds.append((there + back) / 2)
         if len(rounds) >= _LEAST_ROUNDS:
             variance = np.var(rounds, axis=0, ddof=1).mean(axis=0) / (len(rounds) * len(background))
             if variance.max() <= STANDARD_ERROR**2:
                 break
-    return Explanation(float(starts.mean()), np.mean(rounds, axis=(0, 1)))
+    return np.asarray(np.mean(rounds, axis=0))
 
 
-def _walk(
-    function: Callable[[Array], Array], case: Array, value: float, background: Array, starts: Array, places: Array
-) -> Array:
+def _walk(function: Function, case: Array, background: Array, ends: tuple[Array, Array], places: Array) -> Array:
     """Each feature's change on one walk from each background row. `places` says when each feature is switched."""
     walks, features = background.shape
-    values = np.empty((walks, features + 1))
-    values[:, 0], values[:, -1] = starts, value
-    if features > 1:
-        switched = places[:, None, :] < np.arange(1, features)[:, None]
-        rows = np.where(switched, case, background[:, None, :])
-        values[:, 1:-1] = function(rows.reshape(-1, features)).reshape(walks, -1)
-    return np.take_along_axis(np.diff(values), places, axis=1)
+    values = np.empty((walks, features + 1, ends[0].shape[1]))
+    values[:, 0], values[:, -1] = ends
+    at_once = max(_VALUES_AT_ONCE // background.size, 1)
+    for first in range(1, features, at_once):
+        steps = np.arange(first, min(first + at_once, features))
+        rows = np.where(places[:, None, :] < steps[:, None], case, background[:, None, :])
+        values[:, steps] = function(rows.reshape(-1, features)).reshape(walks, len(steps), -1)
+    return np.take_along_axis(np.diff(values, axis=1), places[..., None], axis=1)

@@ -8,15 +8,16 @@ from pydantic import Field, model_validator
 
 from RadiomicsAssistLib.cases.intake import Intake
 from RadiomicsAssistLib.models.archive import Archive, damaged, find_model, read_archive
-from RadiomicsAssistLib.models.ensemble import Ensemble, Vote
+from RadiomicsAssistLib.models.ensemble import Ensemble
+from RadiomicsAssistLib.models.vote import Vote
 from RadiomicsAssistLib.validation import Schema, validated
 
 
 class Manifest(Schema):
     name: Annotated[str, Field(min_length=1)]
     version: str
-    # The second is the class whose probability is shown and explained.
-    classes: tuple[str, str]
+    # Of two, the second is shown and explained; of more, the likeliest.
+    classes: list[str]
     intake: Intake
     vote: Vote
     # What validation measured. Shown, never computed with.
@@ -24,8 +25,12 @@ class Manifest(Schema):
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
-        if self.classes[0] == self.classes[1]:
-            raise ValueError("the classes need different names")
+        if not len(set(self.classes)) == len(self.classes) == len(self.vote.intercepts):
+            raise ValueError("the classes need different names, and an intercept each")
+        if lines := self.vote.harmonisation:
+            centres = len(self.intake.clinical[lines.field].choices) if lines.field in self.intake.clinical else 0
+            if not 0 < centres <= len(lines.scales) == len(lines.shifts):
+                raise ValueError("harmonisation needs a clinical field that lists its centres")
         for name in self.vote.features:
             source, feature = self.intake.source_of(name)
             if feature and self.intake.inputs[source].region not in ("roi", "whole"):
@@ -38,10 +43,11 @@ class Model:
         self.manifest = validated(
             Manifest, archive.manifest, f"The model file {path.name} is damaged; get a fresh copy"
         )
-        self.intake = self.manifest.intake.limited_to(self.manifest.vote.features)
+        vote = self.manifest.vote
+        self.intake = self.manifest.intake.limited_to(vote.features + [vote.harmonisation.field] if vote.harmonisation else vote.features)
         try:
             self.ensemble = Ensemble(self.manifest.vote, archive.graphs)
-            self.ensemble.probabilities(self.ensemble.background)
+            self.ensemble.probabilities(self.ensemble.background).reshape(len(vote.background), len(vote.intercepts))
         except Exception as error:  # ONNX Runtime's errors share no narrower base class.
             raise damaged(path, "a member of its ensemble does not run") from error
 

@@ -9,7 +9,7 @@ from typing import Any
 @dataclass(frozen=True)
 class Contribution:
     feature: str
-    value: float
+    value: float | None  # None if it was missing.
     shap: float
     label: str
     unit: str
@@ -25,7 +25,8 @@ class Prediction:
     probabilities: dict[str, float]
     predicted: str
     explained_class: str
-    threshold: float
+    # None with more than two classes.
+    threshold: float | None
     # None, with no contributions, where no explanation was asked for.
     baseline: float | None
     contributions: list[Contribution]  # Largest first.
@@ -35,6 +36,11 @@ class Prediction:
     def from_json(cls, data: dict[str, Any]) -> Prediction:
         contributions = [Contribution(**contribution) for contribution in data["contributions"]]
         return cls(**{**data, "contributions": contributions})
+
+    @property
+    def pivot(self) -> float:
+        """The probability from which the explained class is surely called."""
+        return self.threshold or 0.5
 
     @property
     def probability(self) -> float:

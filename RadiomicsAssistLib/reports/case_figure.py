@@ -33,7 +33,7 @@ def _draw_slice(axes: Axes, image: Volume, roi: Volume, prediction: Prediction) 
     outline = np.zeros(pixels.shape)
     outline[roi.box.slices()[1:]] = roi.voxels[largest]
     axes.imshow(pixels, cmap="gray", aspect=image.grid.spacing[1] / image.grid.spacing[2])
-    axes.contour(outline, [0.5], colors=[colors.probability_color(prediction.probability, prediction.threshold)])
+    axes.contour(outline, [0.5], colors=[colors.probability_color(prediction.probability, prediction.pivot)])
     axes.set_axis_off()
 
 
@@ -46,8 +46,9 @@ def _draw_waterfall(axes: Axes, prediction: Prediction) -> None:
             axes.barh(place, row.end - row.start, 0.6, row.start, color=row.color)
         anchor = (max(row.start, row.end), place)
         axes.annotate(row.note, anchor, (7, 0), textcoords="offset points", va="center", color=colors.TEXT, size=9)
-    ticks = axis_ticks(rows, prediction.threshold)
-    axes.axvline(prediction.threshold, color=colors.MUTED, linestyle="--", linewidth=1, zorder=0)
+    ticks = axis_ticks(rows, prediction.pivot)
+    if prediction.threshold:
+        axes.axvline(prediction.threshold, color=colors.MUTED, linestyle="--", linewidth=1, zorder=0)
     axes.set_xticks(ticks, [f"{tick:.0%}" for tick in ticks])
     axes.set_yticks(range(len(rows)), [f"{row.label}  {row.value}".strip() for row in rows])
     axes.invert_yaxis()

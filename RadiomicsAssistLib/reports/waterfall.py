@@ -45,7 +45,7 @@ def waterfall_rows(prediction: Prediction, most_bars: int) -> list[Row]:
         position += change
 
     probability = prediction.probability
-    color = colors.probability_color(probability, prediction.threshold)
+    color = colors.probability_color(probability, prediction.pivot)
     end = "The baseline plus every bar above. Bars are in percentage points of this probability."
     return [*rows, Row("This case", "", probability, probability, wording.percent(probability), color, end)]
 

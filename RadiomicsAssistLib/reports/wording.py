@@ -15,9 +15,8 @@ def points(change: float) -> str:
 
 
 def quantity(contribution: Contribution) -> str:
-    if contribution.choice:
+    if contribution.choice or (value := contribution.value) is None:
         return contribution.choice
-    value = contribution.value
     if 100 <= abs(value) < 1e6:
         number = f"{value:,.0f}"
     else:
@@ -30,4 +29,7 @@ def headline(prediction: Prediction) -> str:
 
 
 def verdict(prediction: Prediction) -> list[str]:
+    if prediction.threshold is None:
+        ranked = sorted(prediction.probabilities.items(), key=lambda item: -item[1])
+        return [f"Next: {ranked[1][0]} {percent(ranked[1][1])}"]
     return [f"Threshold {percent(prediction.threshold)}", f"Call: {prediction.predicted}"]

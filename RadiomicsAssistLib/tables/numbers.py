@@ -12,6 +12,11 @@ _PLAIN = re.compile(r"[+-]?(?:\d+|(?=[.,]\d))(?:([.,])\d*)?(?:[eE][+-]?\d+)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,'\u2019\s])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?")
 
 
+def is_missing(text: str) -> bool:
+    """As R, pandas, Excel and people write it."""
+    return text.casefold() in ("", "na", "n/a", "n.a.", "nan", "#n/a", "null", "-", "?", ".")
+
+
 def parse_number(text: str, subject: str, decimal_mark: str | None) -> float:
     """`decimal_mark` is the one that the text's source is known to use. It settles only what is ambiguous."""
     number = text.strip().replace("\N{MINUS SIGN}", "-")

@@ -31,7 +31,7 @@ class Viewer:
             if not (prediction := analysis.prediction) or not segment_of(key):
                 continue
             if analysis.state is State.CURRENT:
-                color = colors.probability_color(prediction.probability, prediction.threshold)
+                color = colors.probability_color(prediction.probability, prediction.pivot)
                 marks.append(Mark(Lesion(key), [wording.headline(prediction), *wording.verdict(prediction)], color))
             else:
                 marks.append(Mark(Lesion(key), [_("Stale: press Analyze")], None))

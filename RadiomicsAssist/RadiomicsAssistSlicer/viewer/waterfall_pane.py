@@ -73,7 +73,7 @@ class WaterfallPane(qt.QWidget):
 
     def _paint_heading(self, painter: Any, prediction: Prediction) -> None:
         em, right = self._em, self.width - self._em
-        color = colors.probability_color(prediction.probability, prediction.threshold)
+        color = colors.probability_color(prediction.probability, prediction.pivot)
         used = self._text(painter, wording.headline(prediction), em, right, 2.7 * em, color, scale=1.4, bold=True)
         self._text(
             painter, "   ".join(wording.verdict(prediction)), 2 * em + used, right, 2.8 * em, colors.TEXT, _RIGHT, 0.95
@@ -89,14 +89,14 @@ class WaterfallPane(qt.QWidget):
         value_width = max(measure(row.value) for row in rows)
         values_end = min(max(measure(f"{row.label}  {row.value}") for row in rows) + 2 * em, 0.58 * self.width)
         left, right = values_end + 1.2 * em, self.width - 5.2 * em
-        ticks = axis_ticks(rows, prediction.threshold)
+        ticks = axis_ticks(rows, prediction.pivot)
 
         def x_of(probability: float) -> float:
             return float(left + (right - left) * (probability - ticks[0]) / (ticks[-1] - ticks[0]))
 
         self._text(painter, _("points"), right, self.width - em, top - 0.7 * em, colors.MUTED, _RIGHT, 0.85)
         self._paint_axis(
-            painter, prediction.threshold, {tick: x_of(tick) for tick in ticks}, x_of(prediction.threshold), top, bottom
+            painter, prediction.pivot, {tick: x_of(tick) for tick in ticks}, x_of(prediction.pivot), top, bottom
         )
         for place, row in enumerate(rows):
             middle, is_mark = top + (place + 0.5) * pitch, place in (0, len(rows) - 1)
@@ -136,6 +136,8 @@ class WaterfallPane(qt.QWidget):
         for probability, x in [*ticks.items(), (threshold, threshold_x)]:
             scale.setColorAt((x - left) / (right - left), _qcolor(colors.probability_color(probability, threshold)))
         painter.fillRect(qt.QRectF(left, bottom, right - left, 0.4 * em), qt.QBrush(scale))
+        if not (self.prediction and self.prediction.threshold):
+            return
         painter.setPen(qt.QPen(qt.QBrush(_qcolor(colors.AT_THRESHOLD)), em / 14, qt.Qt.DashLine))
         painter.drawLine(qt.QLineF(threshold_x, top, threshold_x, bottom))
         centre = min(threshold_x, right - 2.5 * em)
