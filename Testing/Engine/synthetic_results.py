@@ -97,7 +97,7 @@ def synthetic_result(
             0.5 if count == 2 else None,
             synthetic_scores(random, cohorts, count, 1.4 - 0.15 * place),
             {classifier: synthetic_scores(random, cohorts, count, 1) for classifier in names},
-            dict.fromkeys(names, 1 / classifiers),
+            dict.fromkeys(names, 1 / max(classifiers, 1)),
             [("extracted", 851), ("LASSO", len(features))],
             [
                 {"pipeline": f"try {n}", "inner_auc": 0.7 + n / 99, "standard_error": 0.02, "chosen": "yes" * (n == 1)}

@@ -11,6 +11,7 @@ from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.stats import baseline, bootstrap, calibration, classification, decision, delong, logistic, roc
 from RadiomicsAssistLib.stats.agreement import KINDS, icc
 from RadiomicsAssistLib.stats.comparisons import two_group_p
+from RadiomicsAssistLib.stats.smoothing import lowess
 from reference import data
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -188,3 +189,12 @@ def test_what_the_data_leave_undefined_is_nan():
     constant = np.full(20, 0.3)
     assert np.isnan(calibration.calibration_line(outcomes, constant)["slope"])
     assert np.isnan(calibration.hosmer_lemeshow(calibration.risk_groups(outcomes, constant), False)["p"])
+
+
+def test_the_smooth_fit_matches_statsmodels_and_survives_ties(random):
+    from statsmodels.nonparametric.smoothers_lowess import lowess as their_lowess
+
+    x, y = np.sort(random.normal(size=80)), random.normal(size=80)
+    assert lowess(x, y, x) == pytest.approx(their_lowess(y, x, frac=0.5, it=0)[:, 1], abs=1e-6)
+    x[:60] = -5
+    assert lowess(x, y, x)[0] == close(y[:60].mean())

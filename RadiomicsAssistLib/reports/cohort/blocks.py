@@ -77,7 +77,7 @@ def _spread(column: str, cell: Any) -> list[tuple[str, Any]]:
 def _stored(cell: Any) -> str | float:
     if isinstance(cell, float | np.floating):
         return "" if np.isnan(cell) else float(cell)
-    return "" if cell is None else cell  # type: ignore[no-any-return]
+    return "" if cell is None else cell
 
 
 def shown(cell: Any) -> str:
@@ -92,7 +92,7 @@ def shown(cell: Any) -> str:
         return f"{cell:,.0f}" if 1000 <= abs(cell) < 1e7 else f"{cell:.4g}"
     if isinstance(cell, PValue) and cell < 0.001:
         return "<0.001"
-    return f"{cell:z.3f}" if abs(cell) < 1e5 else f"{cell:.3g}"
+    return f"{cell:z.3f}" if abs(float(cell)) < 1e5 else f"{cell:.3g}"
 
 
 def estimate(measures: Measures, key: str) -> Estimate:

@@ -1,6 +1,6 @@
 """The figures' style, and panels placed by arithmetic: matplotlib's layout engines draw everything twice."""
 
-import textwrap
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -64,15 +64,27 @@ def line_style(index: int) -> dict[str, Any]:
     return {"color": color(index), "linestyle": ["-", (0, (5, 1)), (0, (4, 1, 1, 1))][index % 3]}
 
 
+def _wrapped(text: str, width: int) -> list[str]:
+    """Breaks at spaces, and also between the parts of a feature's name."""
+    lines = [""]
+    for part in re.split(r"(?<=[ _…-])|(?<=[a-z])(?=[A-Z])", text):
+        for start in range(0, len(part), width):
+            piece = part[start : start + width]
+            if len(lines[-1] + piece.rstrip()) > width:
+                lines.append("")
+            lines[-1] += piece
+    return [line.strip() for line in lines]
+
+
 def fitted(text: str, inches: float, lines: int = 2) -> str:
     """Wrapped to a width. What is too long loses its middle, as feature names differ at both ends."""
     width = int(inches / _LETTER_WIDTH)
     # XML cannot hold control characters.
     text = "".join(letter if letter.isprintable() else " " for letter in text)
-    wrapped, kept = textwrap.wrap(text, width), width * lines // 2
+    wrapped, kept = _wrapped(text, width), min(width * lines, len(text)) // 2
     while len(wrapped) > lines:
         kept -= 1
-        wrapped = textwrap.wrap(f"{text[:kept]}…{text[-kept:]}", width)
+        wrapped = _wrapped(f"{text[:kept]}…{text[-kept:]}", width)
     # A legend drops a label that begins with an underscore.
     return " " * text.startswith("_") + "\n".join(wrapped)
 

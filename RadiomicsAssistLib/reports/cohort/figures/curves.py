@@ -31,8 +31,8 @@ class Curve:
 
 def _draw(curves: dict[str, list[Curve]], left: float = 0.65, below: float = 0.55) -> tuple[Figure, list[Axes]]:
     """A square panel for each title. If all have the same labels, they share one legend."""
-    columns = 4 if len(curves) in (4, 7, 8) else 3
-    cell = PAGE_WIDTH / columns
+    columns = {4: 2, 7: 4, 8: 4}.get(len(curves), 3)
+    cell = PAGE_WIDTH / max(columns, 3)
     side = cell - left - 0.2
     labels = [[fitted(curve.label, cell - 0.6, lines=3) for curve in own] for own in curves.values()]
     shared = all(own == labels[0] for own in labels)

@@ -104,7 +104,8 @@ def force_plots(attributions: Attributions, shown: list[tuple[int, int]], classe
 def _draw_forces(axes: Axes, baseline: float, pushes: Array, labels: list[str]) -> None:
     """Raising features push from the left and lowering ones from the right. They meet at the probability."""
     total, order = baseline + pushes.sum(), strongest(pushes, len(pushes))
-    named, middles = [feature for feature in order[:6] if pushes[feature]], {}
+    named = [feature for feature in order[:6] if pushes[feature]]
+    middles: dict[int, float] = {}
     for sign, ink in (1, RAISES), (-1, LOWERS):
         own = order[sign * pushes[order] > 0]
         starts = total - pushes[own].cumsum()

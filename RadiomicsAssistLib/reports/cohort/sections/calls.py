@@ -22,7 +22,7 @@ def classification(result: TrainingResult, summary: Measures) -> Blocks:
     rule = "Each case is called as its likeliest class. Means are over the classes present in the cohort."
     if len(result.classes) == 2:
         rule = (
-            "Calls use each model's own threshold, which no cross-validated or test case helped to choose. "
+            "Thresholds come from training cases only, and in cross-validation from outside the scored fold. "
             "PPV and NPV hold only at the cohort's prevalence."
         )
     rows = [

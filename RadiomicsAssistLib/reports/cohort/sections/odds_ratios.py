@@ -14,7 +14,6 @@ from RadiomicsAssistLib.stats.roc import scored_classes
 
 # A variable's columns of the design, by the name of the term. They are NaN where it is missing.
 Terms = dict[str, Array]
-_PER_UNIT = "per unit"
 
 
 def odds_ratios(result: TrainingResult, summary: Measures) -> Blocks:
@@ -25,7 +24,7 @@ def odds_ratios(result: TrainingResult, summary: Measures) -> Blocks:
     if not variables:
         yield "Left out: the training cohort has no clinical variable to fit."
         return
-    rows = []
+    rows: list[Cells] = []
     for index in scored_classes(len(result.classes)):
         positive = cohort.outcomes == index
         alone = [row for label, terms in variables.items() for row in _fit("univariate", {label: terms}, positive)]
@@ -55,7 +54,10 @@ def _terms(values: Array) -> Terms:
     """Text is set against its commonest category, and a number with two values against the lower."""
     known = is_known(values)
     if (levels := levels_of(values[known])) is None:
-        return {_PER_UNIT: values}
+        # Per unit, the ratio of a volume in cubic millimetres would read 1.000.
+        spread = values[known].std()
+        step = 1 if 0.1 <= spread < 100 else 10 ** np.floor(np.log10(spread))
+        return {"per unit" if step == 1 else f"per {step:g} units": values / step}
     if not 1 < len(levels) <= MOST_LEVELS:
         return {}
     reference = max(levels, key=lambda level: np.sum(values == level)) if isinstance(levels[0], str) else levels[0]
@@ -72,10 +74,8 @@ def _fit(analysis: str, variables: dict[str, Terms], positive: Array) -> list[Ce
     complete = np.isfinite(design).all(axis=1)
     design, positive = design[complete], positive[complete]
     # A category with one outcome has no finite ratio. In the limit, its cases say nothing about the other terms.
-    members = (design == 1) & np.array([term != _PER_UNIT for _, term in names])
-    pure = np.array(
-        [term != _PER_UNIT and len(set(positive[own])) < 2 for (_, term), own in zip(names, members.T, strict=True)]
-    )
+    members, is_category = design == 1, np.isin(design, [0, 1]).all(axis=0)
+    pure = is_category & ~(members[positive].any(axis=0) & members[~positive].any(axis=0))
     kept = ~members[:, pure].any(axis=1)
     fit = fit_logistic(design[np.ix_(kept, ~pure)], positive[kept])
     numbers = np.full((len(names), 4), np.nan)

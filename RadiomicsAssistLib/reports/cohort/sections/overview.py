@@ -36,10 +36,13 @@ def headline(result: TrainingResult, summary: Measures) -> Blocks:
     ]
     caption = "The main model on cases that it was not fitted on, with 95% bootstrap intervals."
     yield Table("summary", f"{caption} The cross-validated AUC is the mean of the outer folds' AUCs.", rows)
+    if undefined := np.isnan(summary["cross_validation"].get("fold_aucs", [])).sum():
+        yield f"Folds that hold only one class have no AUC and are not in the mean: there are {undefined}."
     if not summary["tests"]:
         yield "The main model was scored on no test cohort, so nothing here shows how it does elsewhere."
     if (volume := summary["volume_alone"]) and volume["cross_validation"]:
-        yield f"On the same folds, ROI volume alone has an AUC of {shown(estimate(volume['cross_validation'], 'auc'))}."
+        own = volume["cross_validation"]
+        yield f"On these folds, ROI volume alone has an AUC of {shown(estimate(own, 'auc'))} in {own['cases']} cases."
     yield "Throughout, a dash marks what the data leave undefined, such as an AUC where only one class is present."
 
 

@@ -24,7 +24,9 @@ def gap(result: TrainingResult, summary: Measures) -> Blocks:
         cohort_label(cohort): [own[model]["auc"] if model in own else np.nan for model in models]
         for cohort, own in side_by_side(models).items()
     }
-    caption = "The further the apparent figure lies above the others, the more the model has fitted noise."
+    caption = (
+        "A wide gap to cross-validation points to overfitting. One to a test cohort can also be a shift in the data."
+    )
     yield Picture("gap", caption, dot_plot(list(models), series, name))
     rows = [
         {"Model": model, f"Apparent {name} (optimistic)": block["apparent"] and block["apparent"]["auc"]}
