@@ -32,7 +32,7 @@ def install(*arguments: str) -> None:
 
 
 def install_test_tools() -> None:
-    install("--editable", ".[cluster,train,test]")
+    install("--editable", ".[cluster,test]")
     try:
         install("--no-build-isolation", "pyradiomics==3.0.1")
     except SystemExit:

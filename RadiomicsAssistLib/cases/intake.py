@@ -1,19 +1,17 @@
 """What a protocol or a model takes in: named images, clinical fields, and how to outline."""
 
 from collections.abc import Iterable
-from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from RadiomicsAssistLib.cases.clinical import ClinicalField
-from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.features import catalog
 from RadiomicsAssistLib.features.classes import uptake
-from RadiomicsAssistLib.features.parameter_files import ParamsSource, load_params, read_yaml
+from RadiomicsAssistLib.features.parameter_files import ParamsSource, load_params
 from RadiomicsAssistLib.features.recipe import Recipe
 from RadiomicsAssistLib.tables.reading import column_key, repeated
-from RadiomicsAssistLib.validation import Schema, validated
+from RadiomicsAssistLib.validation import Schema
 
 # The name of an input that needs no other.
 IMAGE = "image"
@@ -110,7 +108,7 @@ class Intake(Schema):
 
     def limited_to(self, names: Iterable[str]) -> "Intake":
         """The same inputs, of which only these features are computed."""
-        sources = [self.source_of(name) for name in names]
+        sources = list(map(self.source_of, names))
         inputs = {}
         for name, wanted in self.inputs.items():
             only = [feature for source, feature in sources if source == name and feature]
@@ -119,26 +117,3 @@ class Intake(Schema):
         fields = {source for source, feature in sources if feature is None}
         clinical = {name: field for name, field in self.clinical.items() if name in fields}
         return Intake.model_construct(inputs=inputs, clinical=clinical, outline=self.outline)
-
-
-def load_protocol(path: Path) -> Intake:
-    """Each input's `params` is a preset, a parameter file beside the protocol, or the parameters themselves."""
-    content: Any = read_yaml(path, "protocol", "Check the path.")
-    inputs = content.get("inputs") if isinstance(content, dict) else None
-    for name, wanted in inputs.items() if isinstance(inputs, dict) else ():
-        if wanted is None:
-            inputs[name] = {}  # type: ignore[index]
-        elif isinstance(wanted, dict) and "params" in wanted:
-            params = wanted.pop("params")
-            if not isinstance(params, str | dict | None):
-                raise Refusal(
-                    f"Correct the protocol {path}: the params of {name} must be a preset, a file or settings."
-                )
-            is_file = isinstance(params, str) and (path.parent / params).is_file()
-            wanted["recipe"] = Recipe(params=load_params(path.parent / str(params) if is_file else params))
-    intake = validated(Intake, content, f"Correct the protocol {path}")
-    if intake.outline and (folder := path.parent / intake.outline.segmenter).is_dir():
-        return intake.model_copy(
-            update={"outline": intake.outline.model_copy(update={"segmenter": str(folder.absolute())})}
-        )
-    return intake

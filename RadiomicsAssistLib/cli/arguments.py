@@ -24,6 +24,11 @@ def add_json_argument(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
+def add_execution_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--jobs", type=int, help="processes (default: one for each core)")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="work on this Dask cluster")
+
+
 def add_list_arguments(parser: ArgumentParser, *, required: bool) -> None:
     parser.add_argument("--cases", type=Path, required=required, help="a case list, CSV or xlsx: case_id, image, mask")
     parser.add_argument("--out", type=Path, required=required, help="the CSV or xlsx file to write for --cases")
@@ -32,8 +37,7 @@ def add_list_arguments(parser: ArgumentParser, *, required: bool) -> None:
     _add_per_input(parser, "--series", "SERIES", "the number or description of a series in a DICOM folder")
     _add_per_input(parser, "--unit", "UNIT", "SUV or HU for a file that tells none; stored keeps a PET unconverted")
     parser.add_argument("--register", action="store_true", help="carry the ROI to other images by rigid registration")
-    parser.add_argument("--jobs", type=int, help="cases at a time (default: one for each core)")
-    parser.add_argument("--scheduler", metavar="ADDRESS", help="run the cases on this Dask cluster")
+    add_execution_arguments(parser)
     add_json_argument(parser)
 
 

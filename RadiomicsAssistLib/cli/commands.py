@@ -96,9 +96,13 @@ def list_contents(arguments: Namespace) -> None:
 
 
 def _intake(arguments: Namespace) -> Intake:
-    from RadiomicsAssistLib.cases.intake import Intake, load_protocol
+    from RadiomicsAssistLib.cases.intake import Intake
 
-    return load_protocol(arguments.protocol) if arguments.protocol else Intake.of_params(arguments.params)
+    if not arguments.protocol:
+        return Intake.of_params(arguments.params)
+    from RadiomicsAssistLib.training.protocol import load_protocol
+
+    return load_protocol(arguments.protocol).intake
 
 
 def _case(intake: Intake, arguments: Namespace) -> Case:

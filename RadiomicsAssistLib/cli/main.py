@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from RadiomicsAssistLib import __version__
-from RadiomicsAssistLib.cli import commands, segment_command
+from RadiomicsAssistLib.cli import commands, segment_command, train_command
 from RadiomicsAssistLib.cli.arguments import (
     add_case_arguments,
     add_json_argument,
@@ -51,6 +51,10 @@ def build_parser() -> argparse.ArgumentParser:
     segment_command.add_arguments(segment)
     segment.set_defaults(run=segment_command.run)
 
+    train = subparsers.add_parser("train", help="build and validate a model from a cohort")
+    train_command.add_arguments(train)
+    train.set_defaults(run=train_command.run)
+
     contents = subparsers.add_parser("list", help="show the series of a DICOM folder, or the ROIs of a mask")
     contents.add_argument("path", type=Path)
     add_json_argument(contents)
@@ -65,7 +69,7 @@ def main(argv: list[str] | None = None) -> int:
     # Redirected output on Windows would otherwise be in a code page that lacks some names and units.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
-        if "cases" in arguments:
+        if "mask" in arguments:
             check_case_arguments(arguments)
         arguments.run(arguments)
     except (Refusal, MemoryError) as error:

@@ -12,8 +12,8 @@ from RadiomicsAssistLib.cases.case import CaseFiles
 from RadiomicsAssistLib.cases.columns import case_files, cells_from_arguments, columns_for
 from RadiomicsAssistLib.cases.intake import Intake
 from RadiomicsAssistLib.cohorts.clinical_table import Joined, join_clinical
-from RadiomicsAssistLib.errors import Refusal
-from RadiomicsAssistLib.tables.reading import Table, column_key, read_table, repeated
+from RadiomicsAssistLib.errors import Refusal, listed
+from RadiomicsAssistLib.tables.reading import ID_COLUMNS, Table, column_key, read_table, repeated
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,9 @@ class ListedCase:
     columns: dict[str, str]
     # Why it cannot be computed, if that is known before any file is read.
     problem: str = ""
+    # For the ICC filter: the case with a second reader's masks, or whether to make up such masks.
+    repeat: CaseFiles | None = None
+    perturb: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,13 +44,20 @@ class ListOptions:
 
 def read_cases(path: Path, intake: Intake | None = None, options: ListOptions | None = None) -> CaseList:
     """The default intake is one image, with or without a mask."""
-    intake, options = intake or Intake.of_params(None), options or ListOptions()
-    table = read_table(path, ["case_id"])
+    intake = intake or Intake.of_params(None)
+    # A table of features, for a model that was trained on one, may have no column of IDs.
+    table = read_table(path, [*ID_COLUMNS, *([] if intake.inputs else map(column_key, intake.clinical))])
+    return cases_of(table.with_case_ids(), intake, options)
+
+
+def cases_of(table: Table, intake: Intake, options: ListOptions | None = None) -> CaseList:
+    path, options = table.path, options or ListOptions()
     _check(table, intake)
     numbers = [column_key(name) for name, wanted in intake.clinical.items() if not wanted.choices]
     joined = join_clinical(table, options.clinical_table, intake) if options.clinical_table else Joined()
-    if absent := [name for name in intake.clinical if column_key(name) not in {*table.columns, *joined.columns}]:
-        raise Refusal(f"{path} has no column {', '.join(absent)}. Add it, or give a table with --clinical-table.")
+    present = {*table.columns, *joined.columns}
+    if absent := [name for name in intake.clinical if column_key(name) not in present]:
+        raise Refusal(f"{path} has no column {listed(absent)}. Add it, or give a table with --clinical-table.")
 
     cases, mark, locate = [], table.decimal_mark(numbers), partial(_located, path.parent)
     defaults = cells_from_arguments(intake, options.defaults)
@@ -61,7 +71,11 @@ def read_cases(path: Path, intake: Intake | None = None, options: ListOptions | 
         }
         cells = defaults | {column: cell for column, cell in row.items() if cell}
         files = case_files(intake, cells, clinical, locate, register=options.register)
-        cases.append(ListedCase(row["case_id"], files, further | row, joined.problems.get(row["case_id"], "")))
+        second = {
+            column.replace("repeat_mask", "mask"): cell for column, cell in cells.items() if "repeat_mask" in column
+        }
+        repeat = case_files(intake, cells | second, clinical, locate, register=options.register) if second else None
+        cases.append(ListedCase(row["case_id"], files, further | row, joined.problems.get(row["case_id"], ""), repeat))
     return CaseList(cases, joined.warnings)
 
 

@@ -3,33 +3,37 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from RadiomicsAssistLib.cases.clinical import ClinicalField
 from RadiomicsAssistLib.cases.intake import Intake
 from RadiomicsAssistLib.errors import Refusal, listed
-from RadiomicsAssistLib.tables.reading import Table, column_key, read_table, repeated
-
-_ID_COLUMNS = ("case_id", "patient_id")
+from RadiomicsAssistLib.tables.reading import ID_COLUMNS, Table, column_key, read_table, repeated
 
 
 @dataclass(frozen=True)
 class Joined:
-    columns: list[str] = field(default_factory=list)
+    titles: dict[str, str] = field(default_factory=dict)
     # These two by case.
     rows: dict[str, dict[str, str]] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     decimal_mark: str | None = None
 
+    @property
+    def columns(self) -> list[str]:
+        return list(self.titles)
 
-def join_clinical(cases: Table, path: Path, intake: Intake) -> Joined:
-    table = read_table(path, _ID_COLUMNS)
-    key = next((column for column in _ID_COLUMNS if column in table.columns and column in cases.columns), None)
-    if key is None:
-        raise Refusal(f"{path} is by patient_id, and {cases.path} has no such column. Add it to the case list.")
+
+def join_clinical(cases: Table, path: Path, intake: Intake | None) -> Joined:
+    """Without an intake, all its columns are wanted."""
+    table = read_table(path, ID_COLUMNS)
+    by_patient = "patient_id" in table.columns and "patient_id" in cases.columns and "case_id" not in table.columns
+    table, key = table.with_case_ids(), "patient_id" if by_patient else "case_id"
     if blank := [line for line, row in table.rows if not row[key]]:
         raise Refusal(f"{path} has no {key} on line {listed(blank)}. Fill it in or delete the line.")
     if twice := repeated(row[key] for _, row in table.rows):
         raise Refusal(f"{path} has more than one row for {key} {twice}. Keep one of each.")
-    fields = {column_key(name): wanted for name, wanted in intake.clinical.items()}
+    wanted = intake.clinical if intake else dict.fromkeys(set(table.columns) - set(ID_COLUMNS), ClinicalField())
+    fields = {column_key(name): field for name, field in sorted(wanted.items())}
     if both := [column for column in fields if column in table.columns and column in cases.columns]:
         raise Refusal(f"Both {path} and {cases.path} have the column {listed(both)}. Keep it in one of them.")
 
@@ -45,8 +49,8 @@ def join_clinical(cases: Table, path: Path, intake: Intake) -> Joined:
             remedy = f"It has '{similar}', but IDs are text and must be spelt alike." if similar else "Add one."
             problems[row["case_id"]] = f"{path.name} has no row for {key} '{row[key]}'. {remedy}"
     warnings = [f"{path.name} has rows that match no case: {listed(unmatched, most=len(unmatched))}."] * bool(unmatched)
-    numbers = [column for column, wanted in fields.items() if not wanted.choices]
-    return Joined(table.columns, rows, problems, warnings, table.decimal_mark(numbers))
+    numbers = [column for column, field in fields.items() if not field.choices]
+    return Joined(table.titles, rows, problems, warnings, table.decimal_mark(numbers))
 
 
 def _loosely(name: str) -> str:

@@ -1,20 +1,16 @@
 """Where cases are computed: in this process, in a pool of processes, or on a Dask cluster."""
 
-import multiprocessing
-import os
-import signal
-import threading
 from collections import deque
 from collections.abc import Generator, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from concurrent.futures.process import BrokenProcessPool
 
 import SimpleITK as sitk
 
 from RadiomicsAssistLib.cohorts.case_list import ListedCase
 from RadiomicsAssistLib.cohorts.tasks import Outcome, Task, attempt
-from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.features import scheduling
+from RadiomicsAssistLib.parallel import dask_client, new_pool
 
 # Fewer cases are done sooner here, each on all threads, than processes could start.
 _LEAST_CASES_FOR_POOL = 32
@@ -46,7 +42,7 @@ def _until_crash(
 ) -> Generator[tuple[ListedCase, Outcome], None, deque[ListedCase]]:
     """Takes cases off `waiting`, and returns those that were under way if a process dies."""
     running: dict[Future[Outcome], ListedCase] = {}
-    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), initializer=_become_worker)
+    pool = new_pool(processes, _use_one_thread)
     try:
         while waiting or running:
             while waiting and len(running) < ahead:
@@ -62,31 +58,16 @@ def _until_crash(
     return deque(running.values())
 
 
-def _become_worker() -> None:
-    """One thread for each process, and no process left behind when the run is killed."""
+def _use_one_thread() -> None:
     scheduling.use_one_thread()
     sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(1)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def _on_dask(task: Task, cases: list[ListedCase], address: str) -> Iterator[tuple[ListedCase, Outcome]]:
     """Dask itself moves the cases of a lost worker to the others."""
-    try:
+    with dask_client(address) as client:
         import distributed
-    except ImportError:
-        raise Refusal("--scheduler needs Dask. Install the 'cluster' extra: pip install '.[cluster]'") from None
-    try:
-        client = distributed.Client(address, timeout=10)
-    except (OSError, ValueError):
-        raise Refusal(f"No Dask scheduler answers at {address}. Check the address, and that it is running.") from None
-    with client:
+
         running = {client.submit(attempt, task, case, pure=False): case for case in cases}
         for future in distributed.as_completed(running):
             try:

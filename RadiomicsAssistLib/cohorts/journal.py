@@ -6,7 +6,7 @@ import sqlite3
 from pathlib import Path
 
 from RadiomicsAssistLib import __version__
-from RadiomicsAssistLib.cases.case import CaseFiles
+from RadiomicsAssistLib.cohorts.case_list import ListedCase
 from RadiomicsAssistLib.cohorts.tasks import Outcome
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.files import files_in
@@ -25,17 +25,20 @@ def state_of(path: Path) -> list[object]:
     return [str(path.resolve()), *((status.st_size, status.st_mtime_ns, status.st_ctime_ns) for status in states)]
 
 
-def fingerprint(task_identity: str, files: CaseFiles) -> str:
+def fingerprint(task_identity: str, case: ListedCase) -> str:
     """Changes with the task, the engine's version, the case's choices and values, and any write to its files."""
-    states = [state_of(Path(str(source))) for source in files.sources]
-    return hashlib.sha256(repr([__version__, task_identity, files, states]).encode()).hexdigest()
+    states = [
+        state_of(Path(str(source))) for source in case.files.sources + (case.repeat.sources if case.repeat else [])
+    ]
+    return hashlib.sha256(
+        repr([__version__, task_identity, case.files, case.problem, case.repeat, case.perturb, states]).encode()
+    ).hexdigest()
 
 
 class Journal:
     """It holds results under their fingerprints, and no ID or path. Failures are not kept, so they are tried again."""
 
-    def __init__(self, out: Path) -> None:
-        path = out.with_name(f"{out.name}.resume")
+    def __init__(self, path: Path) -> None:
         try:
             self._database = sqlite3.connect(path, isolation_level=None, timeout=60)
             # A killed process leaves the file whole even so; only a power cut could cost the journal.

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from RadiomicsAssistLib.cohorts.case_list import CaseList, ListOptions, read_cases
+from RadiomicsAssistLib.cohorts.case_list import ListedCase, ListOptions, read_cases
 from RadiomicsAssistLib.cohorts.execution import compute
 from RadiomicsAssistLib.cohorts.journal import Journal, fingerprint, state_of
 from RadiomicsAssistLib.cohorts.summary import RunSummary
@@ -31,16 +31,35 @@ def run_cases(
     sources = [Path(str(source)) for case in cases for source in case.files.sources]
     check_output(out, [case_list, *filter(None, [options.clinical_table]), *sources])
 
-    identity = task.identity()
-    if intake.outline and not all(case.files.has_mask for case in cases):
+    outcomes, reused = outcomes_of(task, cases, out.with_name(f"{out.name}.resume"), report, jobs, scheduler)
+    rows: list[Row] = [
+        {"case_id": case_id, **outcome.row, **({"error": outcome.error} if outcome.error else {})}
+        for case_id, outcome in outcomes.items()
+    ]
+    write_table(out, rows)
+    failures = [f"{case_id}: {outcome.error}" for case_id, outcome in outcomes.items() if outcome.error]
+    return RunSummary(len(cases), reused, listing.warnings + warnings_by_case(outcomes, len(cases)), failures)
+
+
+def outcomes_of(
+    task: Task,
+    cases: list[ListedCase],
+    journal_path: Path,
+    report: Callable[[int, int], None],
+    jobs: int | None,
+    scheduler: str | None,
+) -> tuple[dict[str, Outcome], int]:
+    """In the cases' order, with how many of them the journal already had."""
+    identity, outline = task.identity(), task.intake.outline
+    if outline and not all(case.files.has_mask for case in cases):
         from RadiomicsAssistLib.segmentation.library import find_segmenter
 
-        identity += repr(state_of(find_segmenter(intake.outline.segmenter).folder))
+        identity += repr(state_of(find_segmenter(outline.segmenter).folder))
         # A network uses every core by itself, and several at once would exhaust the memory.
         jobs = jobs or 1
     # Taken before the work, so that a file that changes meanwhile is computed again next time.
-    keys = {case.case_id: fingerprint(identity + case.problem, case.files) for case in cases}
-    with closing(Journal(out)) as journal:
+    keys = {case.case_id: fingerprint(identity, case) for case in cases}
+    with closing(Journal(journal_path)) as journal:
         outcomes = {case_id: outcome for case_id, key in keys.items() if (outcome := journal.get(key))}
         reused = len(outcomes)
         report(len(outcomes), len(cases))
@@ -48,24 +67,16 @@ def run_cases(
             journal.put(keys[case.case_id], outcome)
             outcomes[case.case_id] = outcome
             report(len(outcomes), len(cases))
-
-    in_order = {case.case_id: outcomes[case.case_id] for case in cases}
-    rows: list[Row] = [
-        {"case_id": case_id, **outcome.row, **({"error": outcome.error} if outcome.error else {})}
-        for case_id, outcome in in_order.items()
-    ]
-    write_table(out, rows)
-    return _summary(listing, in_order, reused)
+    return {case.case_id: outcomes[case.case_id] for case in cases}, reused
 
 
-def _summary(listing: CaseList, outcomes: dict[str, Outcome], reused: int) -> RunSummary:
+def warnings_by_case(outcomes: dict[str, Outcome], most: int) -> list[str]:
+    """Each warning once, after up to `most` of its cases."""
     warned = defaultdict(list)
     for case_id, outcome in outcomes.items():
         for warning in outcome.warnings:
             warned[warning].append(case_id)
-    warnings = [
-        f"{'All cases' if len(ids) == len(outcomes) > 1 else listed(ids, most=len(ids))}: {warning}"
+    return [
+        f"{'All cases' if len(ids) == len(outcomes) > 1 else listed(ids, most)}: {warning}"
         for warning, ids in warned.items()
     ]
-    failures = [f"{case_id}: {outcome.error}" for case_id, outcome in outcomes.items() if outcome.error]
-    return RunSummary(len(outcomes), reused, listing.warnings + warnings, failures)

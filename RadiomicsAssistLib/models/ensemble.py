@@ -39,13 +39,15 @@ class Ensemble:
         rows = np.asarray(rows, np.float32)
         rows = filled(rows, np.array(self.vote.fill, np.float32)) if self.vote.fill else rows
         if (harmonisation := self.vote.harmonisation) and centres is not None:
-            rows = (rows * np.array(harmonisation.scales)[centres] + np.array(harmonisation.shifts)[centres])
+            rows = rows * np.array(harmonisation.scales)[centres] + np.array(harmonisation.shifts)[centres]
         return rows.astype(np.float32)
 
     def inputs(self, rows: Array) -> Array:
         """What the members get for prepared rows."""
         columns = encoded(rows, self.levels)
-        return columns.astype(float) @ self.projection + self.vote.projection.offsets if self.vote.projection else columns
+        return (
+            columns.astype(float) @ self.projection + self.vote.projection.offsets if self.vote.projection else columns
+        )
 
     def vote_on(self, inputs: Array) -> Array:
         votes = [member(inputs) for member in self._members]

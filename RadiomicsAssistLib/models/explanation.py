@@ -42,7 +42,9 @@ def explain(ensemble: Ensemble, case: Array, most_rounds: int = _MOST_ROUNDS) ->
     rates = np.divide(credits, moves, out=np.zeros_like(credits), where=moves != 0)
     steps = encoded(case[None], ensemble.levels).astype(float) - encoded(background, ensemble.levels)
     contributions = np.zeros((case.size, len(baselines)))
-    np.add.at(contributions, encoded_sources(ensemble.levels), (steps[..., None] * (ensemble.projection @ rates)).mean(axis=0))
+    np.add.at(
+        contributions, encoded_sources(ensemble.levels), (steps[..., None] * (ensemble.projection @ rates)).mean(axis=0)
+    )
     return Explanation(baselines, contributions)
 
 

@@ -44,7 +44,7 @@ class Model:
             Manifest, archive.manifest, f"The model file {path.name} is damaged; get a fresh copy"
         )
         vote = self.manifest.vote
-        self.intake = self.manifest.intake.limited_to(vote.features + [vote.harmonisation.field] if vote.harmonisation else vote.features)
+        self.intake = self.manifest.intake.limited_to(vote.needs)
         try:
             self.ensemble = Ensemble(self.manifest.vote, archive.graphs)
             self.ensemble.probabilities(self.ensemble.background).reshape(len(vote.background), len(vote.intercepts))

@@ -53,7 +53,8 @@ def predict(
     )
 
 
-def _usable_values(measurement: Measurement, names: list[str]) -> list[float]:
+def check_measurable(measurement: Measurement) -> None:
+    """A model is neither trained on such a case nor applied to it."""
     for name, extraction in measurement.extractions.items():
         with concerning(name, measurement.intake):
             if (outside := extraction.prepared.alignment.fraction_outside) > MAX_FRACTION_OUTSIDE:
@@ -64,6 +65,10 @@ def _usable_values(measurement: Measurement, names: list[str]) -> list[float]:
                 raise Refusal(
                     "The ROI's voxels are too few or too scattered to have a texture. Outline more of the lesion."
                 )
+
+
+def _usable_values(measurement: Measurement, names: list[str]) -> list[float]:
+    check_measurable(measurement)
     values = list(map(measurement.features.__getitem__, names))
     if (np.abs(values) > np.finfo(np.float32).max).any():
         raise Refusal("The case's values are far too large for the model. Check the image for fill values.")

@@ -44,6 +44,11 @@ class Vote(Schema):
     # A kernel machine keeps the scaled features of some training cases.
     embeds_training_rows: bool = False
 
+    @property
+    def needs(self) -> list[str]:
+        """The features, and the field that names the centre."""
+        return self.features + ([self.harmonisation.field] if self.harmonisation else [])
+
     @model_validator(mode="after")
     def _check_sizes(self) -> Self:
         lines = [*self.harmonisation.scales, *self.harmonisation.shifts] if self.harmonisation else []

@@ -17,6 +17,10 @@ def is_missing(text: str) -> bool:
     return text.casefold() in ("", "na", "n/a", "n.a.", "nan", "#n/a", "null", "-", "?", ".")
 
 
+def looks_like_number(text: str) -> bool:
+    return bool(_PLAIN.fullmatch(text) or _GROUPED.fullmatch(text))
+
+
 def parse_number(text: str, subject: str, decimal_mark: str | None) -> float:
     """`decimal_mark` is the one that the text's source is known to use. It settles only what is ambiguous."""
     number = text.strip().replace("\N{MINUS SIGN}", "-")

@@ -1,17 +1,23 @@
 """Reading a table as text, so that an ID such as 007 stays what it is."""
 
 import csv
+import difflib
+import gzip
 import io
 import re
 import unicodedata
+import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
-from itertools import zip_longest
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice, zip_longest
 from pathlib import Path
 
 from RadiomicsAssistLib.errors import Refusal, listed
 from RadiomicsAssistLib.tables.numbers import decimal_mark_of
+
+ID_COLUMNS = ("case_id", "id", "caseid", "case", "image_id", "patient_id", "patientid", "subject_id")
 
 Lines = list[tuple[int, list[str]]]
 
@@ -19,15 +25,42 @@ Lines = list[tuple[int, list[str]]]
 @dataclass(frozen=True)
 class Table:
     path: Path
-    columns: list[str]
+    # Each column's key, with its header as it is written.
+    titles: dict[str, str]
     # Each with its line number. Empty rows are left out.
     rows: list[tuple[int, dict[str, str]]]
     # What the file's kind implies: a point, unless its separator suggests a country with decimal commas.
     usual_mark: str | None
 
+    @cached_property
+    def columns(self) -> list[str]:
+        return [column for column in self.titles if column]
+
+    def column(self, title: str) -> str:
+        """The key of a column that the user has named."""
+        if (key := column_key(title)) not in self.titles or not key:
+            near = difflib.get_close_matches(key, self.columns, 5) or self.columns
+            raise Refusal(
+                f"{self.path} has no column '{title}'. It has {listed((self.titles[c] for c in near), most=12)}."
+            )
+        return key
+
+    def cells(self, column: str) -> list[str]:
+        return [row[column] for _, row in self.rows]
+
+    def with_case_ids(self) -> "Table":
+        """With a `case_id`: another column of IDs, the unnamed first one that R and pandas write, or the line."""
+        if "case_id" in self.titles:
+            return self
+        candidates = [column for column in (*ID_COLUMNS, "") if column in self.titles and any(self.cells(column))]
+        source = next(iter(candidates), None)
+        rows = [(line, row | {"case_id": f"line {line}" if source is None else row[source]}) for line, row in self.rows]
+        return replace(self, titles={"case_id": "case_id"} | self.titles, rows=rows)
+
     def decimal_mark(self, columns: Collection[str]) -> str | None:
-        """As these columns of numbers show it."""
-        return decimal_mark_of(row.get(column, "") for _, row in self.rows for column in columns) or self.usual_mark
+        """As these columns of numbers show it. A few thousand cells tell."""
+        cells = (row.get(column, "") for column in columns for _, row in self.rows)
+        return decimal_mark_of(islice(cells, 20_000)) or self.usual_mark
 
 
 def column_key(title: str) -> str:
@@ -54,14 +87,15 @@ def read_table(path: Path, id_columns: Collection[str]) -> Table:
         if table := next(filter(None, tables), None):
             return table
     except OSError as error:
-        raise Refusal(f"Cannot read the table {path}: {error.strerror}. Check the path.") from None
-    except (UnicodeDecodeError, csv.Error):
+        raise Refusal(f"Cannot read the table {path}: {error.strerror or error}. Check the path.") from None
+    except (UnicodeDecodeError, csv.Error, EOFError, zlib.error):
         raise Refusal(f"The table {path} is not CSV text in UTF-8. Save it as 'CSV UTF-8' or as xlsx.") from None
-    raise Refusal(f"{path} has no header row with a column {' or '.join(id_columns)} and others. Add or rename it.")
+    raise Refusal(f"{path} has no header row with a column case_id and others. Add or rename it.")
 
 
 def _csv_readings(path: Path) -> Iterator[tuple[Lines, str | None]]:
-    text = path.read_text(encoding="utf-8-sig")
+    with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
+        text = file.read()
     for delimiter in ",;\t":
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
         yield (
@@ -83,5 +117,9 @@ def _table(path: Path, lines: Lines, id_columns: Collection[str], usual_mark: st
     for line, cells in body:
         if any(cells[len(header) :]):
             raise Refusal(f"Line {line} of {path} has more cells than the header. Quote text that holds the separator.")
+    # Of unnamed columns only a first one can matter.
+    header = [column or " " * bool(place) for place, column in enumerate(header)]
     rows = [(line, dict(zip_longest(header, cells[: len(header)], fillvalue=""))) for line, cells in body]
-    return Table(path, list(filter(None, header)), rows, usual_mark)
+    return Table(
+        path, {column: title for column, title in zip(header, titles, strict=True) if column != " "}, rows, usual_mark
+    )

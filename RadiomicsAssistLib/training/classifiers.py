@@ -14,12 +14,18 @@ _OURS = "RadiomicsAssistLib.training.kernel_machines"
 # Each one's class, and where our defaults differ from its library's.
 CLASSIFIERS: dict[str, tuple[str, dict[str, Any]]] = {
     "logistic": ("sklearn.linear_model.LogisticRegression", {"max_iter": 1000}),
-    "lasso-logistic": ("sklearn.linear_model.LogisticRegression", {"l1_ratio": 1, "solver": "saga", "max_iter": 1000, "tol": 1e-3}),
+    "lasso-logistic": (
+        "sklearn.linear_model.LogisticRegression",
+        {"l1_ratio": 1, "solver": "saga", "max_iter": 1000, "tol": 1e-3},
+    ),
     "svm": (f"{_OURS}.Svm", {}),
     "random-forest": ("sklearn.ensemble.RandomForestClassifier", {}),
     "extra-trees": ("sklearn.ensemble.ExtraTreesClassifier", {}),
     "xgboost": ("xgboost.XGBClassifier", {"n_jobs": 1}),
-    "catboost": ("catboost.CatBoostClassifier", {"iterations": 200, "thread_count": 1, "verbose": False, "allow_writing_files": False}),
+    "catboost": (
+        "catboost.CatBoostClassifier",
+        {"iterations": 200, "thread_count": 1, "verbose": False, "allow_writing_files": False},
+    ),
     "lda": ("sklearn.discriminant_analysis.LinearDiscriminantAnalysis", {}),
     "adaboost": ("sklearn.ensemble.AdaBoostClassifier", {}),
     "mlp": ("sklearn.neural_network.MLPClassifier", {}),

@@ -30,7 +30,9 @@ def export(
         features=[training.features[feature] for feature in used],
         fill=front.fill[used].tolist(),
         levels=training.levels[used].tolist(),
-        harmonisation=Harmonisation(field=centre_field, **lines) if centre_field and front.shifts[:, used].any() else None,
+        harmonisation=Harmonisation(field=centre_field, **lines)
+        if centre_field and front.shifts[:, used].any()
+        else None,
         projection=projection,
         weights=dict(zip(members, choice.weights.tolist(), strict=True)),
         slope=choice.slope,
@@ -60,7 +62,11 @@ def _selected(members: dict[str, Fitted], sources: Array) -> Members:
             if isinstance(transform, Select):
                 columns = transform.columns[columns]
             else:
-                path.append(Scale(transform.centres[columns], transform.spreads[columns]) if isinstance(transform, Scale) else transform)
+                path.append(
+                    Scale(transform.centres[columns], transform.spreads[columns])
+                    if isinstance(transform, Scale)
+                    else transform
+                )
         picks[name], paths[name] = columns, path[::-1]
     used = np.unique(sources[np.concatenate(list(picks.values()))])
     kept = np.flatnonzero(np.isin(sources, used))
@@ -88,7 +94,8 @@ def _projected(members: dict[str, Fitted], sources: Array) -> Members:
     matrix, offsets = (np.hstack(parts) for parts in zip(*blocks.values(), strict=True))
     starts = dict(zip(blocks, np.cumsum([0, *(len(offset) for _, offset in blocks.values())]), strict=False))
     paths: dict[str, list[Transform]] = {
-        name: [Select(starts[id(member.sample)] + np.arange(len(member.sample.columns)))] for name, member in members.items()
+        name: [Select(starts[id(member.sample)] + np.arange(len(member.sample.columns)))]
+        for name, member in members.items()
     }
     used = np.unique(sources[matrix.any(axis=1)])
     return used, paths, Projection(weights=matrix[np.isin(sources, used)].tolist(), offsets=offsets.tolist())

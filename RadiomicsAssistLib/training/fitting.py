@@ -50,7 +50,13 @@ class Front:
         for column in np.flatnonzero(np.isnan(self.fill) | (training.levels > 0)):
             known = values[:, column][~np.isnan(values[:, column])]
             usual = np.median if method.impute == "median" else np.mean
-            self.fill[column] = 0 if not known.size else np.bincount(known.astype(int)).argmax() if training.levels[column] else usual(known)
+            self.fill[column] = (
+                0
+                if not known.size
+                else np.bincount(known.astype(int)).argmax()
+                if training.levels[column]
+                else usual(known)
+            )
         self.fill = self.fill.astype(np.float32)
         shape = method.harmonised_centres + 1, len(self.fill)
         self.scales, self.shifts = np.ones(shape), np.zeros(shape)
@@ -72,12 +78,19 @@ class Front:
 def first_sample(training: Dataset, front: Front, seed: int) -> Sample:
     sources, choices = encoded_sources(training.levels), encoded_choices(training.levels)
     columns = np.empty(len(sources), COLUMN)
-    columns["name"] = [training.features[s] + f" #{c + 1}" * bool(c >= 0) for s, c in zip(sources, choices, strict=True)]
+    columns["name"] = [
+        training.features[s] + f" #{c + 1}" * bool(c >= 0) for s, c in zip(sources, choices, strict=True)
+    ]
     columns["is_clinical"], columns["icc"] = (training.sources == CLINICAL)[sources], np.nan
-    if training.repeats is not None and (is_repeated := ~np.isnan(training.repeats).all(axis=(1, 2))).sum() >= _LEAST_REPEATS:
+    if (
+        training.repeats is not None
+        and (is_repeated := ~np.isnan(training.repeats).all(axis=(1, 2))).sum() >= _LEAST_REPEATS
+    ):
         ratings = np.concatenate([training.values[is_repeated, None], training.repeats[is_repeated]], axis=1)
         # A feature that some outline leaves undefined is not reproducible.
-        columns["icc"] = np.where(columns["is_clinical"], np.nan, np.nan_to_num(icc(ratings.astype(float), "2,1"))[sources])
+        columns["icc"] = np.where(
+            columns["is_clinical"], np.nan, np.nan_to_num(icc(ratings.astype(float), "2,1"))[sources]
+        )
     return Sample(front(training.values, training.centres), training.outcomes, training.patients, columns, seed)
 
 
@@ -94,7 +107,9 @@ class Fitted:
 def fit_all(sample: Sample, pipelines: list[Pipeline], held_out: Array) -> Iterator[tuple[int, Fitted]]:
     """Each pipeline's index with its fit, in the order that keeps only one branch of steps in memory."""
 
-    def descend(sample: Sample, held_out: Array, indices: list[int], widths: tuple[int, ...]) -> Iterator[tuple[int, Fitted]]:
+    def descend(
+        sample: Sample, held_out: Array, indices: list[int], widths: tuple[int, ...]
+    ) -> Iterator[tuple[int, Fitted]]:
         branches: dict[Step | None, list[int]] = defaultdict(list)
         for index in indices:
             branches[next(iter(pipelines[index].steps[len(widths) :]), None)].append(index)

@@ -38,7 +38,9 @@ class _Graph:
 
 
 def embeds_rows(classifier: Any) -> bool:
-    return isinstance(classifier, OneAgainstRest) and not (isinstance(classifier, Svm) and classifier.kernel == "linear")
+    return isinstance(classifier, OneAgainstRest) and not (
+        isinstance(classifier, Svm) and classifier.kernel == "linear"
+    )
 
 
 def to_onnx(inputs: int, transforms: list[Transform], classifier: Any, width: int) -> bytes:
@@ -63,7 +65,10 @@ def to_onnx(inputs: int, transforms: list[Transform], classifier: Any, width: in
     else:
         tensor = _append(graph, graph.single(tensor), *_converted(classifier, width))
     graph.nodes.append(helper.make_node("Identity", [tensor], ["probabilities"]))
-    ends = [helper.make_tensor_value_info(name, TensorProto.FLOAT, [None, size]) for name, size in (("features", inputs), ("probabilities", None))]
+    ends = [
+        helper.make_tensor_value_info(name, TensorProto.FLOAT, [None, size])
+        for name, size in (("features", inputs), ("probabilities", None))
+    ]
     whole = helper.make_graph(graph.nodes, "member", ends[:1], ends[1:], graph.constants)
     opsets = [helper.make_opsetid("", _OPSET), helper.make_opsetid("ai.onnx.ml", _ML_OPSET)]
     return bytes(helper.make_model(whole, opset_imports=opsets, ir_version=8).SerializeToString())
@@ -77,12 +82,16 @@ def _kernel_score(graph: _Graph, tensor: str, classifier: OneAgainstRest, machin
 
     if isinstance(classifier, Svm):
         is_linear = classifier.kernel == "linear"
-        source, weights = (tensor, machine.coef_) if is_linear else (similarities(machine.support_vectors_), machine.dual_coef_)
+        source, weights = (
+            (tensor, machine.coef_) if is_linear else (similarities(machine.support_vectors_), machine.dual_coef_)
+        )
         return graph("Add", graph("MatMul", source, weights.T), machine.intercept_)
     process = machine.base_estimator_
     near = similarities(process.X_train_)
     mean = graph("MatMul", near, (process.y_train_ - process.pi_)[:, None])
-    explained = graph("ReduceSumSquare", graph("MatMul", near, np.linalg.solve(process.L_, np.diag(process.W_sr_)).T), axes=[1])
+    explained = graph(
+        "ReduceSumSquare", graph("MatMul", near, np.linalg.solve(process.L_, np.diag(process.W_sr_)).T), axes=[1]
+    )
     return graph("Div", mean, graph("Sqrt", graph("Sub", 1 + math.pi / 8, graph("Mul", explained, math.pi / 8))))
 
 
@@ -102,7 +111,9 @@ def _converted(classifier: Any, width: int) -> tuple[onnx.ModelProto, str]:
     import skl2onnx
 
     example, opsets = np.zeros((1, width), np.float32), {"": _OPSET, "ai.onnx.ml": _ML_OPSET}
-    return skl2onnx.to_onnx(classifier, example, "member", target_opset=opsets, options={"zipmap": False}), "probabilities"
+    return skl2onnx.to_onnx(
+        classifier, example, "member", target_opset=opsets, options={"zipmap": False}
+    ), "probabilities"
 
 
 def _append(graph: _Graph, tensor: str, model: onnx.ModelProto, output: str) -> str:

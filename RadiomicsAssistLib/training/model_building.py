@@ -58,7 +58,9 @@ def build_model(
         choice, winners = ranking.choose(combination.rule, combination.vote_size), ranking.winners(combination.rule)
         needed, front = sorted({*choice.members, *winners.values()}), Front(training, method)
         encoded = {cohort: front(dataset.values, dataset.centres) for cohort, dataset in cohorts.items()}
-        fitting = fit_all(first_sample(training, front, method.seed), [pipelines[i] for i in needed], np.vstack([*encoded.values()]))
+        fitting = fit_all(
+            first_sample(training, front, method.seed), [pipelines[i] for i in needed], np.vstack([*encoded.values()])
+        )
         fits = {needed[place]: fitted for place, fitted in fitting}
         members = {pipelines[index].classifier.name: fits[index] for index in choice.members}
         vote, graphs = export(training, front, members, choice, centre_field)
@@ -69,7 +71,8 @@ def build_model(
             probabilities = ensemble.probabilities(stored_rows(ensemble, dataset)[1])
             scores[cohort] = Scores(probabilities, calls(probabilities, vote.threshold))
         alone = {
-            classifier: {CROSS_VALIDATION: validated[classifier]} | _alone(ranking.settle([index]), fits[index], encoded)
+            classifier: {CROSS_VALIDATION: validated[classifier]}
+            | _alone(ranking.settle([index]), fits[index], encoded)
             for classifier, index in winners.items()
             if len(winners) > 1
         }
@@ -85,8 +88,16 @@ def build_model(
         weights=vote.weights,
         feature_flow=[("all", encoded[APPARENT].shape[1]), *zip(map(str, lead_steps), lead.widths, strict=True)],
         search=[
-            {"pipeline": str(pipeline), "features": float(width), "inner_auc": float(auc), "standard_error": float(error), "chosen": index in choice.members}
-            for index, (pipeline, width, auc, error) in enumerate(zip(pipelines, ranking.widths, ranking.aucs, ranking.errors, strict=True))
+            {
+                "pipeline": str(pipeline),
+                "features": float(width),
+                "inner_auc": float(auc),
+                "standard_error": float(error),
+                "chosen": index in choice.members,
+            }
+            for index, (pipeline, width, auc, error) in enumerate(
+                zip(pipelines, ranking.widths, ranking.aucs, ranking.errors, strict=True)
+            )
         ],
         lasso=_lasso_path(lead, encoded),
         inputs=lead.sample.values[: len(training.values)],
@@ -123,4 +134,12 @@ def _lasso_path(fitted: Fitted, cohorts: dict[str, Array]) -> LassoPath | None:
     if not (fit := fitted.sample.details.get("lasso")) or len(fit.intercepts) > 1:
         return None
     rad_scores = {cohort: fit.rad_scores(rows) for cohort, rows in cohorts.items()}
-    return LassoPath(fit.features, fit.penalties, fit.coefficients[..., 0], fit.errors, fit.chosen, float(fit.intercepts[0]), rad_scores)
+    return LassoPath(
+        fit.features,
+        fit.penalties,
+        fit.coefficients[..., 0],
+        fit.errors,
+        fit.chosen,
+        float(fit.intercepts[0]),
+        rad_scores,
+    )

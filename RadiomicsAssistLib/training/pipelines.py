@@ -78,7 +78,9 @@ def _alternatives(entry: Any) -> list[Step | None]:
         return [None]
     name, settings = next(iter(entry.items())) if isinstance(entry, dict) and len(entry) == 1 else (entry, None)
     if not isinstance(name, str) or name not in STEPS or not isinstance(settings, dict | None):
-        raise Refusal(f"'{entry}' is not a step. Write NAME, or NAME: {{SETTING: VALUE}}. The steps are {listed(STEPS)}.")
+        raise Refusal(
+            f"'{entry}' is not a step. Write NAME, or NAME: {{SETTING: VALUE}}. The steps are {listed(STEPS)}."
+        )
     return [validated(STEPS[name], one, f"the step {name}") for one in _grid(settings or {})]
 
 

@@ -46,7 +46,9 @@ class Choice:
     threshold: float | None
 
     def apply(self, probabilities: Array) -> tuple[Array, Array]:
-        vote = calibrated(np.average(probabilities[self.members], axis=0, weights=self.weights), self.slope, self.intercepts)
+        vote = calibrated(
+            np.average(probabilities[self.members], axis=0, weights=self.weights), self.slope, self.intercepts
+        )
         return vote, calls(vote, self.threshold)
 
 
@@ -65,7 +67,13 @@ def try_pipelines(dataset: Dataset, method: Method, folds: Array, left_out: tupl
         for index, fitted in fit_all(first_sample(training, front, method.seed), method.pipelines, np.vstack(views)):
             scores[index], widths[index] = fitted.probabilities.reshape(scores.shape[1:]), len(fitted.sample.columns)
     return {
-        fold: Trial(rest.outcomes[rows], scores[:, 0, rows], scores[:, -1, rows], widths, _aucs(rest.outcomes[rows], scores[:, 0, rows]))
+        fold: Trial(
+            rest.outcomes[rows],
+            scores[:, 0, rows],
+            scores[:, -1, rows],
+            widths,
+            _aucs(rest.outcomes[rows], scores[:, 0, rows]),
+        )
         for fold, rows in ((fold, folds[is_out] == fold) for fold in left_out)
     }
 
@@ -85,7 +93,9 @@ class Ranking:
 
     def __init__(self, trials: list[Trial], pipelines: list[Pipeline]) -> None:
         self._trials, self._pipelines = trials, pipelines
-        aucs = np.array([trial.aucs for trial in trials if not np.isnan(trial.aucs[0])] or [np.full(len(pipelines), 0.5)])
+        aucs = np.array(
+            [trial.aucs for trial in trials if not np.isnan(trial.aucs[0])] or [np.full(len(pipelines), 0.5)]
+        )
         # Rounded, so that equal scores tie, and the earlier pipeline wins.
         self.aucs = aucs.mean(axis=0).round(12)
         self.errors = aucs.std(axis=0, ddof=int(len(aucs) > 1)) / np.sqrt(len(aucs))
@@ -103,7 +113,9 @@ class Ranking:
     def winners(self, rule: Rule) -> dict[str, int]:
         """Of each classifier."""
         names = [pipeline.classifier.name for pipeline in self._pipelines]
-        return {name: self.winner(np.flatnonzero(np.equal(names, name)).tolist(), rule) for name in dict.fromkeys(names)}
+        return {
+            name: self.winner(np.flatnonzero(np.equal(names, name)).tolist(), rule) for name in dict.fromkeys(names)
+        }
 
     def choose(self, rule: Rule, vote_size: int | None) -> Choice:
         if rule != "vote":

@@ -97,8 +97,9 @@ def padded(image, mask, random):
 
 def synthetic_table(seed, cases=300, signal=1.0):
     """Ten made-up features, two cases for each patient, and an outcome with a three-way interaction."""
-    from RadiomicsAssistLib.features.catalog import default_features
     from RadiomicsAssistLib.training.soft_vote import Table
+
+    from RadiomicsAssistLib.features.catalog import default_features
 
     random = np.random.default_rng(seed)
     values = random.normal(size=(cases, 10)).astype(np.float32)

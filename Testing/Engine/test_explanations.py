@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 import shap
+from RadiomicsAssistLib.training.soft_vote import fit_soft_vote
 
 from RadiomicsAssistLib.images.reading import read_image
 from RadiomicsAssistLib.images.roi import read_roi
 from RadiomicsAssistLib.models.ensemble import Ensemble
 from RadiomicsAssistLib.models.explanation import explain
 from RadiomicsAssistLib.models.prediction import predict
-from RadiomicsAssistLib.training.soft_vote import fit_soft_vote
 from reference import case_of, nodules, synthetic_table
 
 

@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
+from RadiomicsAssistLib.training.selection import distinct_columns
+from RadiomicsAssistLib.training.soft_vote import Table, fit_members, fit_soft_vote
+from RadiomicsAssistLib.training.validation import cross_validate
 from sklearn.metrics import roc_auc_score
 
 from RadiomicsAssistLib.models.ensemble import Ensemble, calibrated
 from RadiomicsAssistLib.models.model import load_model
 from RadiomicsAssistLib.training import lung_nodule
 from RadiomicsAssistLib.training.background import group_means
-from RadiomicsAssistLib.training.selection import distinct_columns
-from RadiomicsAssistLib.training.soft_vote import Table, fit_members, fit_soft_vote
-from RadiomicsAssistLib.training.validation import cross_validate
 from reference import data, nodules, probability, synthetic_table
 
 

@@ -8,7 +8,6 @@ from sklearn.metrics import roc_auc_score
 from RadiomicsAssistLib.features.extraction import extract
 from RadiomicsAssistLib.images.volume import Array
 from RadiomicsAssistLib.models.ensemble import Ensemble
-from RadiomicsAssistLib.training.lung_nodule import RECIPE
 from RadiomicsAssistLib.training.nodule_outline.nodules import Nodule
 from RadiomicsAssistLib.training.nodule_outline.trials import Trial
 from RadiomicsAssistLib.training.soft_vote import Table, fit_soft_vote

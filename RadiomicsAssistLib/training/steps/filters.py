@@ -96,4 +96,6 @@ class LogisticScreen(Filter):
     def _p_values(values: Array, outcomes: Array) -> Array:
         """With several classes, the smallest of each against the rest, corrected for their number."""
         classes = range(1, 2) if outcomes.max() == 1 else range(outcomes.max() + 1)
-        return np.asarray(np.fmin.reduce([fit_logistic(values, outcomes == one).p_values for one in classes]) * len(classes))
+        return np.asarray(
+            np.fmin.reduce([fit_logistic(values, outcomes == one).p_values for one in classes]) * len(classes)
+        )

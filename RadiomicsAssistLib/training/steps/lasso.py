@@ -53,7 +53,9 @@ class _Regression:
             is_single = len(start) == 1
             targets = np.asfortranarray(self._targets[:, 0] if is_single else self._targets)
             options = {"coef_init": start[0] if is_single else start, "precompute": False, "check_input": False}
-            solved = lasso_path(np.asfortranarray(self._values[:, active]), targets, alphas=np.array([penalty]), **options)[1]
+            solved = lasso_path(
+                np.asfortranarray(self._values[:, active]), targets, alphas=np.array([penalty]), **options
+            )[1]
             self.coefficients[active] = solved.reshape(start.shape).T
         return self.coefficients.copy()
 

@@ -59,7 +59,9 @@ def mutual_information(values: Array, outcomes: Array) -> Array:
         size, k = group.shape[1], min(_INFORMATION_NEIGHBOURS, group.shape[1] - 1)
         # The k nearest and the point itself are neighbours in sorted order, in one of k + 1 windows.
         padded = np.pad(group, [(0, 0), (k, k)], constant_values=[(0, 0), (-np.inf, np.inf)])
-        reaches = [np.maximum(group - padded[:, i : i + size], padded[:, i + k : i + k + size] - group) for i in range(k + 1)]
+        reaches = [
+            np.maximum(group - padded[:, i : i + size], padded[:, i + k : i + k + size] - group) for i in range(k + 1)
+        ]
         radii.append(np.min(reaches, axis=0) * (1 - 1e-9))
         total += size * (digamma(k) - digamma(size))
     points, radius = np.hstack(groups), np.hstack(radii)

@@ -29,7 +29,9 @@ class Scaling(Step):
         values = sample.values
         if self.method in ("z-score", "robust"):
             return _scaled(sample, values.mean(axis=0), values.std(axis=0))
-        return _scaled(sample, values.min(axis=0) if self.method == "min-max" else values.mean(axis=0), np.ptp(values, axis=0))
+        return _scaled(
+            sample, values.min(axis=0) if self.method == "min-max" else values.mean(axis=0), np.ptp(values, axis=0)
+        )
 
 
 class Pca(Scoped):
@@ -73,6 +75,8 @@ class Smote(Step):
 
         if (neighbours := min(self.neighbours, np.bincount(sample.outcomes).min() - 1)) < 1:
             return replace(sample, is_weighted=True)
-        values, outcomes = SMOTE(k_neighbors=neighbours, random_state=sample.seed).fit_resample(sample.values, sample.outcomes)
+        values, outcomes = SMOTE(k_neighbors=neighbours, random_state=sample.seed).fit_resample(
+            sample.values, sample.outcomes
+        )
         invented = sample.patients.max() + 1 + np.arange(len(values) - len(sample.values))
         return replace(sample, values=values, outcomes=outcomes, patients=np.concatenate([sample.patients, invented]))

@@ -1,0 +1,85 @@
+"""A model's card, and the figures that it stores."""
+
+from typing import Any
+
+from RadiomicsAssistLib.cases.intake import Intake
+from RadiomicsAssistLib.errors import listed
+from RadiomicsAssistLib.models.vote import Vote
+from RadiomicsAssistLib.reports.cohort.results import CROSS_VALIDATION, ModelResult, TrainingResult
+from RadiomicsAssistLib.reports.wording import RESEARCH_USE
+from RadiomicsAssistLib.training.protocol import Protocol
+
+_MEASURES = {
+    "auc": "AUC",
+    "brier": "Brier score",
+    "calibration_slope": "Calibration slope",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "accuracy": "Accuracy",
+    "macro_f1": "Macro-F1",
+}
+
+
+def stored_metrics(summary: dict[str, Any], name: str) -> dict[str, float]:
+    """Of the nested cross-validation."""
+    block = summary["models"][name]["cross_validation"]
+    metrics = {key: block.get(key) for key in _MEASURES}
+    metrics["comparator_auc"] = ((summary["volume_alone"] or {}).get("cross_validation") or {}).get("auc")
+    return {key: round(value, 4) for key, value in metrics.items() if value is not None}
+
+
+def write_card(
+    name: str,
+    protocol: Protocol,
+    result: TrainingResult,
+    model: ModelResult,
+    summary: dict[str, Any],
+    intake: Intake,
+    vote: Vote,
+) -> str:
+    """It holds no ID and no path."""
+    training, blocks = next(iter(result.cohorts.values())), summary["models"][model.name]
+    blocks = {CROSS_VALIDATION: blocks["cross_validation"], **blocks["tests"]}
+    counts = [f"{(training.outcomes == one).sum()} {label}" for one, label in enumerate(result.classes)]
+    rows = [["Measure", *blocks], ["---"] * (len(blocks) + 1)]
+    rows += [
+        [label, *(_shown(block, key) for block in blocks.values())]
+        for key, label in _MEASURES.items()
+        if blocks[CROSS_VALIDATION].get(key) is not None
+    ]
+    if volume := stored_metrics(summary, model.name).get("comparator_auc"):
+        rows.append(["AUC of ROI volume alone", f"{volume:.3f}", *[""] * (len(blocks) - 1)])
+    needs = [
+        f"{key} ({listed(filter(None, [one.modality, one.unit, 'whole' * (one.region == 'whole'), one.lengths]))})"
+        for key, one in intake.inputs.items()
+        if one.region != "none"
+    ]
+    threshold = f" The threshold for '{result.classes[1]}' is {vote.threshold:.1%}." if vote.threshold else ""
+    parts = [
+        f"# {name} {protocol.version}",
+        f"**{RESEARCH_USE}**",
+        protocol.card.strip() or f"Estimates {result.outcome}: {listed(result.classes)}.",
+        "## Input",
+        f"{listed([*needs, *intake.clinical])}.",
+        "## Validation",
+        f"{len(training.case_ids)} training cases ({listed(counts)}) of {len(set(training.patients))} patients, in "
+        f"{protocol.validation.folds} folds grouped by patient. Every step, the search, the weights, the calibration and "
+        "the threshold were fitted anew inside each training fold. The 95% intervals come from resampling patients.",
+        "\n".join(f"| {' | '.join(row)} |" for row in rows),
+        "## Method",
+        f"It reads {len(vote.features)} features. Its probabilities hold for the training cases' mix of classes.{threshold}",
+        "\n".join(
+            f"- {weight:.0%}: {pipeline}"
+            for weight, pipeline in zip(vote.weights.values(), model.pipeline.split(" | "), strict=True)
+        ),
+        "**This file holds the scaled features of training cases**, as a kernel classifier must. Share it as you would share those."
+        * vote.embeds_training_rows,
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _shown(block: dict[str, Any], key: str) -> str:
+    limits = block.get("intervals", {}).get(key)
+    if block.get(key) is None:
+        return ""
+    return f"{block[key]:.3f}" + (" ({:.3f} to {:.3f})".format(*limits) if limits and None not in limits else "")

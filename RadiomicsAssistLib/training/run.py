@@ -1,0 +1,195 @@
+"""`train`: from a protocol and a cohort to models, their metrics and their report."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from RadiomicsAssistLib.cases.intake import Intake
+from RadiomicsAssistLib.cohorts.runs import outcomes_of
+from RadiomicsAssistLib.errors import Refusal
+from RadiomicsAssistLib.models.archive import Archive, write_archive
+from RadiomicsAssistLib.models.ensemble import Ensemble
+from RadiomicsAssistLib.models.model import Manifest
+from RadiomicsAssistLib.models.vote import Vote
+from RadiomicsAssistLib.reports.cohort.report import write_report
+from RadiomicsAssistLib.reports.cohort.results import APPARENT, CROSS_VALIDATION, ModelResult, TrainingResult
+from RadiomicsAssistLib.training import methods
+from RadiomicsAssistLib.training.attributions import attribute
+from RadiomicsAssistLib.training.card import stored_metrics, write_card
+from RadiomicsAssistLib.training.comparisons import column_sets
+from RadiomicsAssistLib.training.design import OTHER_CENTRE, Design, design_study
+from RadiomicsAssistLib.training.fitting import Method, steady
+from RadiomicsAssistLib.training.fold_jobs import run_jobs
+from RadiomicsAssistLib.training.gathering import Source, gather
+from RadiomicsAssistLib.training.model_building import Built, Combination, Trials, build_model
+from RadiomicsAssistLib.training.pipelines import Pipeline, expand
+from RadiomicsAssistLib.training.protocol import Protocol
+from RadiomicsAssistLib.training.roster import TRAINING
+from RadiomicsAssistLib.training.saving import check_folder, filling, model_path
+from RadiomicsAssistLib.training.search import left_out_sets, try_pipelines
+from RadiomicsAssistLib.training.steps.filters import Icc
+from RadiomicsAssistLib.validation import validated
+
+# Told the stage, and how many of its parts are done and there are.
+Report = Callable[[str, int, int], None]
+
+
+@dataclass(frozen=True)
+class Execution:
+    report: Report = lambda *_: None
+    jobs: int | None = None
+    scheduler: str | None = None
+
+
+def pipelines_of(protocol: Protocol) -> list[Pipeline]:
+    try:
+        if not protocol.classifiers:
+            raise Refusal("it names no classifiers. Add some, or 'extends: default'.")
+        return expand(protocol.steps, protocol.classifiers)
+    except Refusal as refusal:
+        raise Refusal(f"Correct the protocol {protocol.title}: {refusal}") from None
+
+
+def train(protocol: Protocol, source: Source, out: Path, execution: Execution) -> dict[str, Any]:
+    """Returns the content of metrics.json."""
+    out = out.resolve()
+    check_folder(out)
+    pipelines = pipelines_of(protocol)
+    needs_repeats = any(isinstance(step, Icc) for pipeline in pipelines for step in pipeline.steps)
+    # Beside the case list's features of earlier runs, so that another protocol or a second try measures nothing again.
+    journal, count = out.parent / "features.resume", partial(execution.report, "Measuring the cases")
+    study = gather(
+        protocol,
+        source,
+        needs_repeats,
+        lambda task, cases: outcomes_of(task, cases, journal, count, execution.jobs, execution.scheduler)[0],
+    )
+    design = design_study(study, protocol)
+    if needs_repeats and design.datasets[TRAINING].repeats is None:
+        study.findings.append("The ICC filter was skipped: a feature table has no outlines to repeat.")
+    intake = study.intake
+    if design.centre_field:
+        intake = intake.model_copy(
+            update={"clinical": intake.clinical | {protocol.validation.centre_column: design.centre_field}}
+        )
+
+    built = build_models(protocol, design, pipelines, execution)
+    execution.report("Writing the report", 0, 0)
+    results = _results(built, design)
+    if any(model.vote.embeds_training_rows for model in built):
+        study.findings.append(
+            "A kernel classifier keeps the scaled features of training cases in the model's file. Share it as you would share those."
+        )
+    result = TrainingResult(
+        title=protocol.title,
+        outcome=source.outcome,
+        classes=study.classes,
+        cohorts=design.cohorts,
+        listed_cases=study.listed_cases,
+        exclusions=study.exclusions,
+        models=results,
+        findings=study.findings
+        + [f"{len(ids)} case(s) were left out: {reason}" for reason, ids in study.exclusions.items()],
+        methods=methods.method_sentences(protocol, intake, design, pipelines, results[0].pipeline),
+        protocol=methods.as_yaml(protocol, intake),
+        seed=protocol.seed,
+        versions=methods.versions(),
+    )
+    with filling(out) as folder:
+        with steady():
+            summary = write_report(result, folder) | {"exclusions": study.exclusions}
+        (folder / "metrics.json").write_text(json.dumps(summary, indent=1, allow_nan=False), encoding="utf-8")
+        (folder / "protocol.yaml").write_text(result.protocol, encoding="utf-8")
+        for model in built:
+            _save(folder, model, protocol, result, summary, intake, is_main=model is built[0])
+    return summary
+
+
+def build_models(protocol: Protocol, design: Design, pipelines: list[Pipeline], execution: Execution) -> list[Built]:
+    centres = [name for name in design.centre_field.choices if name != OTHER_CENTRE] if design.centre_field else []
+    method = Method(pipelines, protocol.impute, len(centres), protocol.seed)
+    sets = column_sets(design.datasets[TRAINING], protocol)
+    cohorts = {
+        name: {cohort: data.columns(columns) for cohort, data in design.datasets.items()}
+        for name, columns in sets.items()
+    }
+    jobs = {
+        (name, left_out): partial(try_pipelines, own[TRAINING], method, design.folds, left_out)
+        for name, own in cohorts.items()
+        for left_out in left_out_sets(protocol.validation.folds)
+    }
+    trials: dict[str, Trials] = {name: {} for name in sets}
+    execution.report(stage := f"Cross-validating {len(pipelines):,} pipeline(s)", 0, len(jobs))
+    for done, ((name, left_out), found) in enumerate(run_jobs(jobs, execution.jobs, execution.scheduler), 1):
+        trials[name][left_out] = found
+        execution.report(stage, done, len(jobs))
+    built, combination = [], Combination(protocol.combine, protocol.vote_size)
+    for name, own in cohorts.items():
+        execution.report("Fitting the models", len(built), len(sets))
+        centre_field = protocol.validation.centre_column if centres else None
+        built.append(
+            build_model(name, own.pop(TRAINING), own, method, combination, design.folds, trials[name], centre_field)
+        )
+    return built
+
+
+def _results(built: list[Built], design: Design) -> list[ModelResult]:
+    """The main model is explained on the last test cohort, or else on its training cases."""
+    main, cohort = built[0], list(design.datasets)[-1]
+    shown = APPARENT if cohort == TRAINING else cohort
+    attributions = attribute(
+        Ensemble(main.vote, main.graphs), shown, design.datasets[cohort], design.cohorts[cohort].case_ids
+    )
+    results = [replace(main.result, attributions=attributions), *(model.result for model in built[1:])]
+    if design.centre_field and design.centre_field.last_is_other:
+        name, scores = f"{main.result.name}, unharmonised", {CROSS_VALIDATION: main.unharmonised}
+        results.append(
+            ModelResult(
+                name, "The main model, for cases from an unseen centre", main.vote.features, main.vote.threshold, scores
+            )
+        )
+    return results
+
+
+def _save(
+    folder: Path,
+    model: Built,
+    protocol: Protocol,
+    result: TrainingResult,
+    summary: dict[str, Any],
+    intake: Intake,
+    *,
+    is_main: bool,
+) -> None:
+    name = protocol.title if is_main else f"{protocol.title} ({model.result.name})"
+    intake = _needed(intake, model.vote)
+    manifest = {
+        "name": name,
+        "version": protocol.version,
+        "classes": result.classes,
+        "intake": intake,
+        "vote": model.vote,
+    }
+    checked = validated(
+        Manifest, manifest | {"metrics": stored_metrics(summary, model.result.name)}, "The model cannot be saved"
+    )
+    card = write_card(name, protocol, result, model.result, summary, intake, model.vote)
+    content = Archive(checked.model_dump(mode="json", exclude_unset=True), card, model.graphs)
+    write_archive(model_path(folder, model.result.name, is_main=is_main), content)
+    if is_main:
+        (folder / "card.md").write_text(card, encoding="utf-8")
+
+
+def _needed(intake: Intake, vote: Vote) -> Intake:
+    """A model asks for nothing that it does not read."""
+    limited = intake.limited_to(vote.needs)
+    inputs = {
+        name: one if limited.inputs[name].region != "none" else limited.inputs[name]
+        for name, one in intake.inputs.items()
+    }
+    has_image = any(one.region != "none" for one in inputs.values())
+    parts = {"inputs": inputs, "outline": intake.outline} if has_image else {}
+    return validated(Intake, parts | {"clinical": limited.clinical}, "Rename a column")
