@@ -1,5 +1,6 @@
 """The entry file that Slicer loads. Everything heavier waits until the module is first opened."""
 
+from pathlib import Path
 from typing import Any
 
 import qt
@@ -29,11 +30,21 @@ class RadiomicsAssistWidget(ScriptedLoadableModuleWidget):
     def setup(self) -> None:
         from RadiomicsAssistSlicer.logic import RadiomicsAssistLogic
         from RadiomicsAssistSlicer.panel.analyze_panel import AnalyzePanel
+        from RadiomicsAssistSlicer.panel.train_panel import TrainPanel
 
         super().setup()
         self.logic = RadiomicsAssistLogic()
         self.panel = AnalyzePanel(self.logic)
-        self.layout.addWidget(self.panel.widget)
+        self.train_panel = TrainPanel(self.logic, self._use_model)
+        self.tabs = qt.QTabWidget()
+        self.tabs.documentMode = True
+        self.tabs.addTab(self.panel.widget, _("Analyze"))
+        self.tabs.addTab(self.train_panel.widget, _("Train"))
+        self.layout.addWidget(self.tabs)
+
+    def _use_model(self, path: Path) -> None:
+        self.panel.models.add(path)
+        self.tabs.setCurrentWidget(self.panel.widget)
 
     def enter(self) -> None:
         self.panel.enter()

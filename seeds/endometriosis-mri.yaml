@@ -11,7 +11,7 @@ inputs:
       featureClass: {firstorder: , glcm: , glrlm: , glszm: , gldm: , ngtdm: }
   T2: *whole_sequence
   DWI: *whole_sequence
-validation: {test_fraction: 0.3}
+validation: {test_fraction: 0.3, folds: 5}
 steps:
   - variance
   - icc: {minimum: 0.75}

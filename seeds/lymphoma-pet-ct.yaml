@@ -18,7 +18,7 @@ inputs:
       setting: {binCount: 32, resampledPixelSpacing: [1, 1, 1], interpolator: sitkNearestNeighbor}
       imageType: *filters
 outline: {segmenter: hips-and-spine-v1.2.0, inputs: [CT], segments: [left hip, right hip, sacrum], name: pelvis}
-validation: {test_fraction: 0.2}
+validation: {test_fraction: 0.2, folds: 5}
 steps:
   - scale
   - logistic-screen: {only: clinical}

@@ -10,7 +10,7 @@ inputs:
                   Gradient: {}, LBP2D: {}}
   T2: *sequence
   T1CE: *sequence
-validation: {test_fraction: 0.3}
+validation: {test_fraction: 0.3, folds: 5}
 steps:
   - scale: {method: [z-score, min-max, mean]}
   - smote

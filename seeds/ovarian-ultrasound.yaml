@@ -6,6 +6,7 @@ inputs:
     params:
       setting: {binWidth: 16}
       featureClass: {shape2D: , firstorder: , glcm: , glrlm: }
+validation: {folds: 5}
 steps:
   - variance
   - scale

@@ -24,6 +24,7 @@ from RadiomicsAssistSlicer.scene.feature_table import add_feature_table
 from RadiomicsAssistSlicer.scene.voxels import SceneVoxels, segment_name, segment_of
 from RadiomicsAssistSlicer.scene.watcher import NodeWatcher
 from RadiomicsAssistSlicer.selection import WHOLE_CASE, SegmentKey, Selection
+from RadiomicsAssistSlicer.training import Training
 
 
 def _environment() -> Environment:
@@ -45,6 +46,7 @@ class RadiomicsAssistLogic(VTKObservationMixin):
         self._watcher = NodeWatcher(self._scene_changed)
         self.jobs = Jobs(self.engine, self._notify)
         self.preparation = Preparation(self.jobs, self.scene)
+        self.training = Training(self.engine.trainer, self._notify)
         self._is_active = True
         self.extraction: ExtractionRun | None = None
         self._table: Any = None
@@ -127,6 +129,7 @@ class RadiomicsAssistLogic(VTKObservationMixin):
         self.removeObservers()
         self.listeners.clear()
         self.set_active(False)
+        self.training.cancel()
         self.engine.stop()
 
     def _scene_closing(self, *_: Any) -> None:

@@ -59,7 +59,7 @@ def cases_of(table: Table, intake: Intake, options: ListOptions | None = None) -
     if absent := [name for name in intake.clinical if column_key(name) not in present]:
         raise Refusal(f"{path} has no column {listed(absent)}. Add it, or give a table with --clinical-table.")
 
-    cases, mark, locate = [], table.decimal_mark(numbers), partial(_located, path.parent)
+    cases, mark, locate = [], table.decimal_mark(numbers), partial(located, path.parent)
     defaults = cells_from_arguments(intake, options.defaults)
     for _, row in table.rows:
         further = joined.rows.get(row["case_id"], {})
@@ -109,7 +109,7 @@ def _check(table: Table, intake: Intake) -> None:
         raise Refusal(f"{path} has more than one row for case_id {twice}. Give each row its own.")
 
 
-def _located(folder: Path, text: str) -> Path:
+def located(folder: Path, text: str) -> Path:
     # Windows' "Copy as path" adds the quotes.
     written = text.strip('"').replace("\\", "/")
     path = (folder / Path(written).expanduser()).absolute()

@@ -32,7 +32,7 @@ class Ensemble:
         self._members = [Member(graphs[name]) for name in vote.weights]
         self.background = np.array(vote.background, dtype=np.float32)
         self.levels = np.array(vote.levels or [0] * len(vote.features))
-        self.projection = vote.projection and np.array(vote.projection.weights)
+        self.projection = np.array(vote.projection.weights) if vote.projection else None
 
     def prepared(self, rows: Array, centres: Array | None = None) -> Array:
         """With missing values filled in and, given each row's centre, harmonised."""

@@ -1,5 +1,6 @@
 """What, besides the members' graphs, turns features into probabilities. Training and prediction share these steps."""
 
+from collections.abc import Sized
 from typing import Annotated, Self
 
 import numpy as np
@@ -52,7 +53,7 @@ class Vote(Schema):
     @model_validator(mode="after")
     def _check_sizes(self) -> Self:
         lines = [*self.harmonisation.scales, *self.harmonisation.shifts] if self.harmonisation else []
-        rows = [set(self.features), *self.background, *lines, *filter(None, [self.fill, self.levels])]
+        rows: list[Sized] = [set(self.features), *self.background, *lines, *filter(None, [self.fill, self.levels])]
         if {len(row) for row in rows} != {len(self.features)}:
             raise ValueError("each list needs one value for each distinct feature")
         if (self.threshold is None) == (len(self.intercepts) == 2):

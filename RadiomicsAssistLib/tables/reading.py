@@ -72,8 +72,8 @@ def repeated(names: Iterable[str]) -> str:
     return listed(name for name, count in Counter(names).items() if count > 1)
 
 
-def read_table(path: Path, id_columns: Collection[str]) -> Table:
-    """The header is the first row that has one of `id_columns` and another column."""
+def read_table(path: Path, id_columns: Collection[str] | None) -> Table:
+    """The header is the first row that has one of `id_columns` and another column; with None, the first full one."""
     try:
         if path.suffix.lower() in (".xlsx", ".xlsm"):
             from RadiomicsAssistLib.tables.workbooks import read_sheets
@@ -104,10 +104,12 @@ def _csv_readings(path: Path) -> Iterator[tuple[Lines, str | None]]:
         )
 
 
-def _table(path: Path, lines: Lines, id_columns: Collection[str], usual_mark: str | None) -> Table | None:
+def _table(path: Path, lines: Lines, id_columns: Collection[str] | None, usual_mark: str | None) -> Table | None:
+    width = len(lines[-1][1]) if lines else 0
     for index, (_, titles) in enumerate(lines):
         header = list(map(column_key, titles))
-        if not set(header).isdisjoint(id_columns) and sum(map(bool, header)) > 1:
+        is_header = 2 * sum(map(bool, header)) > width if id_columns is None else set(header) & set(id_columns)
+        if is_header and sum(map(bool, header)) > 1:
             body = [(line, cells) for line, cells in lines[index + 1 :] if any(cells)]
             break
     else:

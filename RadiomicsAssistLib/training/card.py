@@ -9,6 +9,7 @@ from RadiomicsAssistLib.reports.cohort.results import CROSS_VALIDATION, ModelRes
 from RadiomicsAssistLib.reports.wording import RESEARCH_USE
 from RadiomicsAssistLib.training.protocol import Protocol
 
+HOLDS_CASES = "A kernel classifier keeps scaled features of training cases in its file. Share it as you would those."
 _MEASURES = {
     "auc": "AUC",
     "brier": "Brier score",
@@ -63,17 +64,16 @@ def write_card(
         f"{listed([*needs, *intake.clinical])}.",
         "## Validation",
         f"{len(training.case_ids)} training cases ({listed(counts)}) of {len(set(training.patients))} patients, in "
-        f"{protocol.validation.folds} folds grouped by patient. Every step, the search, the weights, the calibration and "
-        "the threshold were fitted anew inside each training fold. The 95% intervals come from resampling patients.",
+        f"{protocol.validation.folds} folds grouped by patient. Every step, the search, the weights, the "
+        "calibration and the threshold were fitted anew in each. The 95% intervals come from resampling patients.",
         "\n".join(f"| {' | '.join(row)} |" for row in rows),
         "## Method",
-        f"It reads {len(vote.features)} features. Its probabilities hold for the training cases' mix of classes.{threshold}",
+        f"It reads {len(vote.features)} features. Its probabilities hold for that mix of classes.{threshold}",
         "\n".join(
             f"- {weight:.0%}: {pipeline}"
             for weight, pipeline in zip(vote.weights.values(), model.pipeline.split(" | "), strict=True)
         ),
-        "**This file holds the scaled features of training cases**, as a kernel classifier must. Share it as you would share those."
-        * vote.embeds_training_rows,
+        f"**{HOLDS_CASES}**" * vote.embeds_training_rows,
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
 

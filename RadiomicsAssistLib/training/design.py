@@ -20,6 +20,7 @@ from RadiomicsAssistLib.training.splitting import assign_folds
 
 OTHER_CENTRE = "another centre"
 _LEAST_CASES_OF_CENTRE = 8
+_FEW_CASES = 400
 _SUSPICIOUS_AUC = 0.98
 
 
@@ -71,7 +72,8 @@ def _duplicates(study: Gathered, is_training: Array, keep: bool) -> tuple[Array,
     if (copies := np.unique(across[~is_training[across]])).size:
         consequence = "kept, so the test figures are optimistic" if keep else "left out of the test"
         study.findings.append(
-            f"{copies.size} test cases duplicate a training case, or nearly, and were {consequence}: {listed(ids[copies])}."
+            f"{copies.size} test cases duplicate a training case, or nearly, and were {consequence}: "
+            f"{listed(ids[copies])}."
         )
         if not keep:
             is_copy[copies], study.exclusions["a duplicate of a training case"] = True, ids[copies].tolist()
@@ -80,12 +82,11 @@ def _duplicates(study: Gathered, is_training: Array, keep: bool) -> tuple[Array,
 
 
 def _folds(training: Dataset, classes: list[str], protocol: Protocol) -> Array:
-    count = protocol.validation.folds
-    for one, name in enumerate(classes):
+    sizes = [len(set(training.patients[training.outcomes == one])) for one in range(len(classes))]
+    count = protocol.validation.folds or (10 if len(training.outcomes) <= _FEW_CASES and min(sizes) >= 20 else 5)
+    for name, patients in zip(classes, sizes, strict=True):
         # With several classes a fold may lack a rare one, as long as every fit has it.
-        if (patients := len(set(training.patients[training.outcomes == one]))) < (
-            least := count if len(classes) == 2 else 3
-        ):
+        if patients < (least := count if len(classes) == 2 else 3):
             remedy = (
                 "Add cases, or lower --folds, which can be 3" if patients >= 3 else "Add cases, or check its spelling"
             )

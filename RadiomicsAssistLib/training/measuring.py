@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -55,7 +56,7 @@ class Study:
 
 
 def _perturbed(measurement: Measurement, seed: int) -> dict[str, float]:
-    features = {}
+    features: dict[str, float] = {}
     for name, extraction in measurement.extractions.items():
         scan, roi = measurement.regions[name].scan, perturbed(extraction.prepared.alignment.roi, seed)
         again = extract(scan.volume, roi, extraction.recipe, is_suv=scan.facts.unit == SUV)
@@ -100,7 +101,7 @@ def measure_cohort(
         > len(cases) / 5
     ):
         raise Refusal(f"{len(failures)} of {len(cases)} cases cannot be measured. {listed(failures, most=3)}")
-    abouts = [json.loads(str(row[_ABOUT])) if row else {} for row in rows]
+    abouts: list[dict[str, Any]] = [json.loads(str(row[_ABOUT])) if row else {} for row in rows]
     trained = [row for row, trains in zip(rows, is_training, strict=True) if trains and row]
     features = [name for name in dict.fromkeys(name for row in trained for name in row) if name != _ABOUT]
     repeats = np.full((len(rows), max(len(about.get("repeats", [])) for about in abouts), len(features)), np.nan)

@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -13,32 +14,20 @@ from ruamel.yaml import YAML
 from RadiomicsAssistLib import __version__
 from RadiomicsAssistLib.cases.intake import Intake
 from RadiomicsAssistLib.errors import listed
-from RadiomicsAssistLib.training.design import Design
-from RadiomicsAssistLib.training.pipelines import Pipeline
+from RadiomicsAssistLib.training.dataset import Dataset
 from RadiomicsAssistLib.training.protocol import Protocol
-from RadiomicsAssistLib.training.roster import TRAINING
 
-_LIBRARIES = (
-    "numpy",
-    "scipy",
-    "scikit-learn",
-    "imbalanced-learn",
-    "xgboost",
-    "xgboost-cpu",
-    "catboost",
-    "SimpleITK",
-    "onnxruntime",
-)
+_LIBRARIES = "numpy scipy scikit-learn imbalanced-learn xgboost xgboost-cpu catboost SimpleITK onnxruntime"
 _RULES = {
-    "best": "the pipeline with the highest mean AUC was chosen",
-    "one-standard-error": "the best pipeline was given the fewest features whose AUC lay within one standard error of it",
-    "vote": "the best pipeline of each classifier voted, weighted by its AUC",
+    "best": "the one with the highest mean AUC was chosen",
+    "one-standard-error": "the best was cut to the fewest features whose AUC lay within one standard error of it",
+    "vote": "the best of each classifier voted, weighted by its AUC",
 }
 
 
 def versions() -> dict[str, str]:
     found = {"radiomics-assist": __version__, "Python": python_version()}
-    for name in _LIBRARIES:
+    for name in _LIBRARIES.split():
         with suppress(PackageNotFoundError):
             found[name] = version(name)
     return found
@@ -53,45 +42,53 @@ def as_yaml(protocol: Protocol, intake: Intake) -> str:
     return text.getvalue()
 
 
-def method_sentences(
-    protocol: Protocol, intake: Intake, design: Design, pipelines: list[Pipeline], chosen: str
-) -> list[str]:
-    training, validation = design.datasets[TRAINING], protocol.validation
-    sentences = [
-        f"The features of the input '{name}' follow PyRadiomics' definitions, for {'the whole image' if wanted.region == 'whole' else 'the ROI'}, with its default settings but for {_settings(wanted.recipe.params.model_dump(mode='json', exclude_unset=True))}."
-        for name, wanted in intake.inputs.items()
-        if wanted.region != "none"
-    ]
+def method_sentences(protocol: Protocol, intake: Intake, training: Dataset, pipelines: int, chosen: str) -> list[str]:
+    return [*_measurement(intake, training), *_cohorts(protocol), *_modelling(protocol, training, pipelines, chosen)]
+
+
+def _measurement(intake: Intake, training: Dataset) -> Iterator[str]:
+    for name, wanted in intake.inputs.items():
+        if wanted.region != "none":
+            region = "the whole image" if wanted.region == "whole" else "the ROI"
+            params = wanted.recipe.params.model_dump(mode="json", exclude_unset=True)
+            changes = f" but for {json.dumps(params, ensure_ascii=False)}".replace('"', "") * bool(params)
+            yield f"Features of {region} in '{name}' follow PyRadiomics' definitions and default settings{changes}."
     if outline := intake.outline:
-        sentences.append(f"Cases without a mask were outlined by the Auto3DSeg model {Path(outline.segmenter).name}.")
+        yield f"Any case without a mask was outlined by the Auto3DSeg model {Path(outline.segmenter).name}."
     if training.repeats is not None:
         kind = "a repeat outline" if training.repeats.shape[1] == 1 else "two computer-perturbed outlines"
-        count = int((~np.isnan(training.repeats).all(axis=(1, 2))).sum())
-        sentences.append(f"Reproducibility was measured on {kind} of {count} training cases.")
-    if validation.test_fraction:
-        sentences.append(
-            f"{validation.test_fraction:.0%} of the patients, drawn at random within each class, were held out as an internal test cohort."
-        )
-    if validation.external_centres:
-        sentences.append(f"The cases of {listed(validation.external_centres)} formed the external test cohort.")
+        count = (~np.isnan(training.repeats).all(axis=(1, 2))).sum()
+        yield f"Reproducibility was measured on {kind} of each of {count} training cases."
+
+
+def _cohorts(protocol: Protocol) -> Iterator[str]:
+    validation = protocol.validation
     if validation.cohort_column:
-        sentences.append(f"Cohorts were assigned by the column {validation.cohort_column}.")
-    sentences.append(
-        f"Of {len(training.features):,} candidate predictors, missing numbers were replaced by the {protocol.impute}, missing choices by the commonest, and choices were one-hot encoded."
+        yield f"Cohorts were assigned by the column {validation.cohort_column}."
+    if validation.external_centres:
+        yield f"The cases of {listed(validation.external_centres)} formed the external test cohort."
+    if share := validation.test_fraction:
+        yield f"{share:.0%} of the patients, drawn at random within each class, formed the internal test cohort."
+
+
+def _modelling(protocol: Protocol, training: Dataset, pipelines: int, chosen: str) -> Iterator[str]:
+    folds, limit = protocol.validation.folds or 0, f" (the best {protocol.vote_size} only)" * bool(protocol.vote_size)
+    yield (
+        f"There were {len(training.features):,} candidate predictors. Missing numbers were replaced by the "
+        f"{protocol.impute} and missing choices by the commonest, and choices were one-hot encoded."
     )
     if protocol.harmonise != "none":
-        sentences.append(
-            "Radiomic features were harmonised by parametric ComBat, fitted on the training centres without the outcome."
-        )
-    limit = f" (the best {protocol.vote_size} classifiers only)" * bool(protocol.vote_size)
-    return [
-        *sentences,
-        f"{len(pipelines):,} pipeline(s) were compared in {validation.folds}-fold cross-validation, stratified and grouped by patient; {_RULES[protocol.combine]}{limit}.",
-        "Probabilities were calibrated by Platt scaling of the out-of-fold predictions, and with two classes the threshold maximises a kernel-smoothed Youden index of them.",
-        f"Performance was estimated by nested cross-validation: for each fold, every step, the search, the weights, the calibration and the threshold were fitted anew on the other {validation.folds - 1}.",
-        f"The main model, fitted on all training cases, is: {chosen}.",
-    ]
-
-
-def _settings(params: dict[str, object]) -> str:
-    return json.dumps(params, ensure_ascii=False).replace('"', "") if params else "none"
+        yield "Radiomic features were harmonised by ComBat, fitted on the training centres without the outcome."
+    yield (
+        f"{pipelines:,} pipeline(s) were compared in {folds}-fold cross-validation, stratified and grouped by "
+        f"patient; {_RULES[protocol.combine]}{limit}."
+    )
+    yield (
+        "Probabilities were calibrated by Platt scaling of the out-of-fold predictions. With two classes, the "
+        "threshold maximises their kernel-smoothed Youden index."
+    )
+    yield (
+        "Performance was estimated by nested cross-validation: for each fold, every step, the search, the weights, "
+        f"the calibration and the threshold were fitted anew on the other {folds - 1}."
+    )
+    yield f"The main model, fitted on all training cases, is: {chosen}."

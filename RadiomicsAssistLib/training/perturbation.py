@@ -9,7 +9,7 @@ _WAVELENGTH_VOXELS = 4
 
 
 def perturbed(roi: Volume, seed: int) -> Volume:
-    """Its border moved in and out, smoothly, by about one of the image's finest voxels. `roi` is on the image's grid."""
+    """Its border moved smoothly in and out by about one voxel. `roi` is on the image's grid."""
     grid, random = roi.grid, np.random.default_rng(seed)
     if roi.box == grid.box and roi.voxels.all():
         # A whole image has no outline. Its field of view is what varies, here by up to a twentieth on each side.

@@ -21,7 +21,8 @@ Text = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(val
 
 
 class Validation(Schema):
-    folds: Annotated[int, Field(ge=3, le=20)] = 5
+    # By default ten, which waste fewer cases; five where cases are many or one class is small.
+    folds: Annotated[int, Field(ge=3, le=20)] | None = None
     # Of the patients that would otherwise train.
     test_fraction: Annotated[float, Field(ge=0, le=0.9)] = 0
     # Its value `train` or `training` marks the training cases, and every other names a test cohort.

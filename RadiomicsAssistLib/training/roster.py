@@ -35,8 +35,8 @@ def read_roster(table: Table, validation: Validation, outcomes: Array, seed: int
         cohorts[[canonical(name) in ("train", TRAINING) for name in cohorts]] = TRAINING
         if TRAINING not in cohorts or {APPARENT, CROSS_VALIDATION} & set(cohorts):
             raise Refusal(
-                f"The column {validation.cohort_column} has {listed(distinct_values(list(cohorts)))}. Mark the training "
-                f"cases 'train', and call no other cohort '{CROSS_VALIDATION}'."
+                f"The column {validation.cohort_column} has {listed(distinct_values(list(cohorts)))}. Mark the "
+                f"training cases 'train', and call no other cohort '{CROSS_VALIDATION}'."
             )
     centres = _named(table, validation.centre_column) if validation.centre_column else None
     for name in validation.external_centres if centres is not None else ():

@@ -18,7 +18,7 @@ from RadiomicsAssistLib.reports.cohort.report import write_report
 from RadiomicsAssistLib.reports.cohort.results import APPARENT, CROSS_VALIDATION, ModelResult, TrainingResult
 from RadiomicsAssistLib.training import methods
 from RadiomicsAssistLib.training.attributions import attribute
-from RadiomicsAssistLib.training.card import stored_metrics, write_card
+from RadiomicsAssistLib.training.card import HOLDS_CASES, stored_metrics, write_card
 from RadiomicsAssistLib.training.comparisons import column_sets
 from RadiomicsAssistLib.training.design import OTHER_CENTRE, Design, design_study
 from RadiomicsAssistLib.training.fitting import Method, steady
@@ -59,7 +59,7 @@ def train(protocol: Protocol, source: Source, out: Path, execution: Execution) -
     check_folder(out)
     pipelines = pipelines_of(protocol)
     needs_repeats = any(isinstance(step, Icc) for pipeline in pipelines for step in pipeline.steps)
-    # Beside the case list's features of earlier runs, so that another protocol or a second try measures nothing again.
+    # Shared by the runs in one folder, so that a second try or another search measures nothing again.
     journal, count = out.parent / "features.resume", partial(execution.report, "Measuring the cases")
     study = gather(
         protocol,
@@ -68,6 +68,8 @@ def train(protocol: Protocol, source: Source, out: Path, execution: Execution) -
         lambda task, cases: outcomes_of(task, cases, journal, count, execution.jobs, execution.scheduler)[0],
     )
     design = design_study(study, protocol)
+    validation = protocol.validation.model_copy(update={"folds": int(design.folds.max()) + 1})
+    protocol = protocol.model_copy(update={"validation": validation})
     if needs_repeats and design.datasets[TRAINING].repeats is None:
         study.findings.append("The ICC filter was skipped: a feature table has no outlines to repeat.")
     intake = study.intake
@@ -80,9 +82,7 @@ def train(protocol: Protocol, source: Source, out: Path, execution: Execution) -
     execution.report("Writing the report", 0, 0)
     results = _results(built, design)
     if any(model.vote.embeds_training_rows for model in built):
-        study.findings.append(
-            "A kernel classifier keeps the scaled features of training cases in the model's file. Share it as you would share those."
-        )
+        study.findings.append(HOLDS_CASES)
     result = TrainingResult(
         title=protocol.title,
         outcome=source.outcome,
@@ -93,7 +93,9 @@ def train(protocol: Protocol, source: Source, out: Path, execution: Execution) -
         models=results,
         findings=study.findings
         + [f"{len(ids)} case(s) were left out: {reason}" for reason, ids in study.exclusions.items()],
-        methods=methods.method_sentences(protocol, intake, design, pipelines, results[0].pipeline),
+        methods=methods.method_sentences(
+            protocol, intake, design.datasets[TRAINING], len(pipelines), results[0].pipeline
+        ),
         protocol=methods.as_yaml(protocol, intake),
         seed=protocol.seed,
         versions=methods.versions(),
@@ -119,14 +121,15 @@ def build_models(protocol: Protocol, design: Design, pipelines: list[Pipeline], 
     jobs = {
         (name, left_out): partial(try_pipelines, own[TRAINING], method, design.folds, left_out)
         for name, own in cohorts.items()
-        for left_out in left_out_sets(protocol.validation.folds)
+        for left_out in left_out_sets(design.folds.max() + 1)
     }
     trials: dict[str, Trials] = {name: {} for name in sets}
     execution.report(stage := f"Cross-validating {len(pipelines):,} pipeline(s)", 0, len(jobs))
     for done, ((name, left_out), found) in enumerate(run_jobs(jobs, execution.jobs, execution.scheduler), 1):
         trials[name][left_out] = found
         execution.report(stage, done, len(jobs))
-    built, combination = [], Combination(protocol.combine, protocol.vote_size)
+    built: list[Built] = []
+    combination = Combination(protocol.combine, protocol.vote_size)
     for name, own in cohorts.items():
         execution.report("Fitting the models", len(built), len(sets))
         centre_field = protocol.validation.centre_column if centres else None

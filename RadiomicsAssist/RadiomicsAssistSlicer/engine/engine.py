@@ -13,6 +13,8 @@ class Engine:
         self._on_change = on_change
         self._installer = Client(spawn, environment.install_command)
         self._worker = Client(spawn, environment.serve_command, on_death=lambda: self._fail(WORKER_DIED))
+        # A process of its own, so that analyses go on meanwhile and cancelling one leaves the other.
+        self.trainer = Client(spawn, environment.serve_command)
         self.is_setting_up = False
         # What the engine is doing for itself, and what last went wrong with it; both for display.
         self.activity = ""

@@ -35,7 +35,7 @@ class ClinicalForm:
             if field.choices:
                 editor.addItems(["", *field.choices])
             else:
-                editor.placeholderText = field.range or _("a number")
+                editor.placeholderText = (field.range or _("a number")) + _(", if known") * field.optional
             editor.connect("currentIndexChanged(int)" if field.choices else "textChanged(QString)", self._edited)
             unit = f" ({field.unit})" * bool(field.unit)
             self._layout.addRow(plain_label(f"{field.label or name}{unit}:"), editor)

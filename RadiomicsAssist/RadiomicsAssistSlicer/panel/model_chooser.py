@@ -9,7 +9,7 @@ import slicer
 from slicer.i18n import tr as _
 
 from RadiomicsAssistLib.errors import Refusal
-from RadiomicsAssistLib.models.archive import SUFFIX, bundled_models, read_archive
+from RadiomicsAssistLib.models.archive import MAIN_MODEL, SUFFIX, bundled_models, read_archive
 
 
 class ModelChooser:
@@ -28,7 +28,7 @@ class ModelChooser:
 
     def add(self, path: Path) -> None:
         if self._selector.findData(str(path)) < 0:
-            self._selector.addItem(path.name, str(path))
+            self._selector.addItem(path.parent.name if path.name == MAIN_MODEL else path.name, str(path))
         self._selector.setCurrentIndex(self._selector.findData(str(path)))
 
     def _browse(self) -> None:

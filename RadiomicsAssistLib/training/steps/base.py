@@ -53,7 +53,7 @@ class Step(Schema):
 
     def __str__(self) -> str:
         settings = self.model_dump()
-        scope = settings.get("only", "all")
+        scope = str(settings.get("only", "all"))
         return self.words.format(**settings) + f" ({scope} features only)" * (scope != "all")
 
 

@@ -1,0 +1,146 @@
+"""The Train tab: it passes a cohort and a protocol to the engine, and shows how the run goes."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import qt
+import slicer
+from slicer.i18n import tr as _
+
+from RadiomicsAssistLib.models.archive import MAIN_MODEL
+from RadiomicsAssistLib.training.seeds import seed_protocols
+from RadiomicsAssistSlicer import RESOURCES
+from RadiomicsAssistSlicer.engine.client import Listener
+from RadiomicsAssistSlicer.logic import RadiomicsAssistLogic
+
+
+class TrainPanel:
+    def __init__(self, logic: RadiomicsAssistLogic, use_model: Callable[[Path], None]) -> None:
+        self._logic, self._training = logic, logic.training
+        self.widget = slicer.util.loadUI(str(RESOURCES / "UI" / "Train.ui"))
+        self.ui = ui = slicer.util.childWidgetVariables(self.widget)
+        # The columns with few values, by the file that they are in.
+        self._columns: dict[str, dict[str, list[str]]] = {}
+        self._problem = ""
+        for name in seed_protocols():
+            ui.protocolSelector.addItem(name, name)
+        ui.kindSelector.addItems([_("Images to measure"), _("Features")])
+        for edit in (ui.sourcePath, ui.clinicalPath):
+            edit.connect("currentPathChanged(QString)", self._file_chosen)
+        for selector in (ui.outcomeSelector, ui.centreSelector):
+            selector.connect("currentIndexChanged(int)", lambda _index: self._list_values())
+        ui.outPath.connect("currentPathChanged(QString)", lambda _path: self._show())
+        ui.openProtocolButton.connect("clicked()", self._browse)
+        ui.trainButton.connect("clicked()", self._start)
+        ui.cancelTrainingButton.connect("clicked()", self._training.cancel)
+        ui.useModelButton.connect("clicked()", lambda: use_model(self._result(MAIN_MODEL)))
+        ui.openReportButton.connect("clicked()", self._open_report)
+        logic.listeners.append(self._show)
+        self._list_columns()
+
+    def add_protocol(self, path: Path) -> None:
+        self.ui.protocolSelector.addItem(path.name, str(path))
+        self.ui.protocolSelector.setCurrentIndex(self.ui.protocolSelector.count - 1)
+
+    @property
+    def _values(self) -> dict[str, list[str]]:
+        paths = self.ui.sourcePath.currentPath, self.ui.clinicalPath.currentPath
+        return {name: values for path in paths for name, values in self._columns.get(path, {}).items()}
+
+    def _file_chosen(self, path: str) -> None:
+        def received(result: dict[str, Any]) -> None:
+            self._columns[path] = result["values"]
+            if path == self.ui.sourcePath.currentPath:
+                self.ui.kindSelector.setCurrentIndex(0 if result["has_images"] else 1)
+                if not self.ui.outPath.currentPath:
+                    self.ui.outPath.currentPath = str(Path(path).parent / "model")
+            self._list_columns()
+
+        def refused(message: str) -> None:
+            self._problem = message
+            self._show()
+
+        self._problem = ""
+        self._list_columns()
+        if Path(path).is_file():
+            self._logic.engine.request("table_columns", {"path": path}, Listener(received, refused, lambda _: None))
+
+    def _list_columns(self) -> None:
+        ui = self.ui
+        for selector, none in (
+            (ui.outcomeSelector, ""),
+            (ui.cohortSelector, _("None")),
+            (ui.centreSelector, _("None")),
+        ):
+            _offer(selector, none, list(self._values))
+        self._list_values()
+
+    def _list_values(self) -> None:
+        ui = self.ui
+        classes = self._values.get(_chosen(ui.outcomeSelector) or "", [])
+        _offer(ui.positiveSelector, _("Automatic"), classes if len(classes) == 2 else [])
+        _offer(ui.externalSelector, _("None"), self._values.get(_chosen(ui.centreSelector) or "", []))
+        self._show()
+
+    def _start(self) -> None:
+        ui, external = self.ui, _chosen(self.ui.externalSelector)
+        validation = {
+            "test_fraction": ui.testShare.value / 100 if ui.testShare.value >= 0 else None,
+            "cohort_column": _chosen(ui.cohortSelector),
+            "centre_column": _chosen(ui.centreSelector),
+            "external_centres": [external] if external else None,
+        }
+        overrides: dict[str, Any] = {
+            "validation": {key: value for key, value in validation.items() if value is not None}
+        }
+        if ignored := [name.strip() for name in ui.ignoreEdit.text.split(";") if name.strip()]:
+            overrides["ignore"] = ignored
+        source = {
+            "path": ui.sourcePath.currentPath,
+            "is_table": ui.kindSelector.currentIndex == 1,
+            "outcome": _chosen(ui.outcomeSelector),
+            "positive": _chosen(ui.positiveSelector),
+            "clinical_table": ui.clinicalPath.currentPath or None,
+        }
+        self._training.start(
+            ui.protocolSelector.currentData, overrides, source, Path(ui.outPath.currentPath).absolute()
+        )
+
+    def _show(self) -> None:
+        ui, training, is_ready = self.ui, self._training, self._logic.engine.is_ready
+        is_complete = bool(_chosen(ui.outcomeSelector) and ui.outPath.currentPath)
+        ui.trainButton.enabled = is_ready and is_complete and not training.is_running
+        ui.trainProgress.visible = ui.cancelTrainingButton.visible = training.is_running
+        done, ui.trainProgress.maximum = training.progress
+        ui.trainProgress.value = done
+        ui.useModelButton.visible = ui.openReportButton.visible = bool(training.folder)
+        waiting = (
+            _("Choose a cohort and its outcome.") if is_ready else _("Set up the engine in the Analyze tab first.")
+        )
+        ui.trainStatus.text = self._problem or training.message or ("" if ui.trainButton.enabled else waiting)
+
+    def _result(self, name: str) -> Path:
+        return Path(self._training.folder or "", name)
+
+    def _open_report(self) -> None:
+        qt.QDesktopServices.openUrl(qt.QUrl.fromLocalFile(str(self._result("report.html"))))
+
+    def _browse(self) -> None:
+        kinds = f"{_('Protocols')} (*.yaml *.yml)"
+        if name := qt.QFileDialog.getOpenFileName(slicer.util.mainWindow(), _("Open a protocol"), "", kinds):
+            self.add_protocol(Path(name))
+
+
+def _chosen(selector: Any) -> str | None:
+    return selector.currentText if selector.currentIndex > 0 else None
+
+
+def _offer(selector: Any, none: str, names: list[str]) -> None:
+    """Keeps the choice, if it is still among them."""
+    before, was_blocked = _chosen(selector), selector.blockSignals(True)
+    selector.clear()
+    selector.addItems([none, *names])
+    selector.setCurrentIndex(names.index(before) + 1 if before in names else 0)
+    selector.enabled = bool(names)
+    selector.blockSignals(was_blocked)
