@@ -77,5 +77,5 @@ def clinical_from_arguments(intake: Intake, pairs: list[str]) -> dict[str, tuple
         if not equals or column_key(field) not in names:
             fields = listed(intake.clinical) or "none"
             raise Refusal(f"'{pair}' sets no clinical field. Write FIELD=VALUE; the fields are: {fields}.")
-        values[names[column_key(field)]] = value, "."
+        values[field if field in intake.clinical else names[column_key(field)]] = value, "."
     return dict(values)

@@ -67,10 +67,10 @@ class Intake(Schema):
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
-        keys = [column_key(name) for name in (*self.inputs, *self.clinical)]
+        keys = [*map(column_key, self.inputs), *set(map(column_key, self.clinical))]
         if not keys:
             raise ValueError("it needs an image under 'inputs' or a field under 'clinical'")
-        if clash := repeated([*keys, *_RESERVED]):
+        if clash := self.inputs and repeated([*keys, *_RESERVED]):
             raise ValueError(f"the name {clash} is used twice or is reserved")
         if self.outline and not (self.inputs and set(self.outline.inputs) <= set(self.inputs)):
             raise ValueError("the inputs of 'outline' must be among 'inputs'")

@@ -13,7 +13,7 @@ from RadiomicsAssistLib.cases.columns import case_files, cells_from_arguments, c
 from RadiomicsAssistLib.cases.intake import Intake
 from RadiomicsAssistLib.cohorts.clinical_table import Joined, join_clinical
 from RadiomicsAssistLib.errors import Refusal, listed
-from RadiomicsAssistLib.tables.reading import ID_COLUMNS, Table, column_key, read_table, repeated
+from RadiomicsAssistLib.tables.reading import ID_COLUMNS, Table, column_key, key_among, read_table, repeated
 
 
 @dataclass(frozen=True)
@@ -53,10 +53,11 @@ def read_cases(path: Path, intake: Intake | None = None, options: ListOptions | 
 def cases_of(table: Table, intake: Intake, options: ListOptions | None = None) -> CaseList:
     path, options = table.path, options or ListOptions()
     _check(table, intake)
-    numbers = [column_key(name) for name, wanted in intake.clinical.items() if not wanted.choices]
     joined = join_clinical(table, options.clinical_table, intake) if options.clinical_table else Joined()
     present = {*table.columns, *joined.columns}
-    if absent := [name for name in intake.clinical if column_key(name) not in present]:
+    keys = {name: key_among(present, name) for name in intake.clinical}
+    numbers = [keys[name] for name, wanted in intake.clinical.items() if not wanted.choices]
+    if absent := [name for name, key in keys.items() if key not in present]:
         raise Refusal(f"{path} has no column {listed(absent)}. Add it, or give a table with --clinical-table.")
 
     cases, mark, locate = [], table.decimal_mark(numbers), partial(located, path.parent)
@@ -64,10 +65,8 @@ def cases_of(table: Table, intake: Intake, options: ListOptions | None = None) -
     for _, row in table.rows:
         further = joined.rows.get(row["case_id"], {})
         clinical = {
-            name: (further[key], joined.decimal_mark)
-            if further.get(key := column_key(name))
-            else (row.get(key, ""), mark)
-            for name in intake.clinical
+            name: (further[key], joined.decimal_mark) if further.get(key) else (row.get(key, ""), mark)
+            for name, key in keys.items()
         }
         cells = defaults | {column: cell for column, cell in row.items() if cell}
         files = case_files(intake, cells, clinical, locate, register=options.register)

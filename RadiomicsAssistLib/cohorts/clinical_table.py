@@ -6,7 +6,7 @@ from pathlib import Path
 from RadiomicsAssistLib.cases.clinical import ClinicalField
 from RadiomicsAssistLib.cases.intake import Intake
 from RadiomicsAssistLib.errors import Refusal, listed
-from RadiomicsAssistLib.tables.reading import ID_COLUMNS, Table, column_key, read_table, repeated
+from RadiomicsAssistLib.tables.reading import ID_COLUMNS, Table, key_among, read_table, repeated
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,12 @@ def join_clinical(cases: Table, path: Path, intake: Intake | None) -> Joined:
         raise Refusal(f"{path} has no {key} on line {listed(blank)}. Fill it in or delete the line.")
     if twice := repeated(row[key] for _, row in table.rows):
         raise Refusal(f"{path} has more than one row for {key} {twice}. Keep one of each.")
-    wanted = intake.clinical if intake else dict.fromkeys(set(table.columns) - set(ID_COLUMNS), ClinicalField())
-    fields = {column_key(name): field for name, field in sorted(wanted.items())}
+    wanted = (
+        intake.clinical
+        if intake
+        else {title: ClinicalField() for key, title in table.titles.items() if key and key not in ID_COLUMNS}
+    )
+    fields = {key_among(table.titles, name): field for name, field in wanted.items()}
     if both := [column for column in fields if column in table.columns and column in cases.columns]:
         raise Refusal(f"Both {path} and {cases.path} have the column {listed(both)}. Keep it in one of them.")
 

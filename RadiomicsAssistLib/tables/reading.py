@@ -19,6 +19,8 @@ from RadiomicsAssistLib.tables.numbers import decimal_mark_of
 
 ID_COLUMNS = ("case_id", "id", "caseid", "case", "image_id", "patient_id", "patientid", "subject_id")
 
+_EXACT = "exactly "
+
 Lines = list[tuple[int, list[str]]]
 
 
@@ -38,7 +40,7 @@ class Table:
 
     def column(self, title: str) -> str:
         """The key of a column that the user has named."""
-        if (key := column_key(title)) not in self.titles or not key:
+        if (key := key_among(self.titles, title)) not in self.titles or not key:
             near = difflib.get_close_matches(key, self.columns, 5) or self.columns
             raise Refusal(
                 f"{self.path} has no column '{title}'. It has {listed((self.titles[c] for c in near), most=12)}."
@@ -66,6 +68,11 @@ class Table:
 def column_key(title: str) -> str:
     """Headers match whatever their letter case, spaces and hyphens."""
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFC", title).strip().casefold())
+
+
+def key_among(keys: Collection[str], title: str) -> str:
+    """The key under which a table has this title, if it has it."""
+    return _EXACT + title if _EXACT + title in keys else column_key(title)
 
 
 def repeated(names: Iterable[str]) -> str:
@@ -114,7 +121,10 @@ def _table(path: Path, lines: Lines, id_columns: Collection[str] | None, usual_m
             break
     else:
         return None
-    if twice := repeated(filter(None, header)):
+    # Features such as f_-1 and f_1 go by their exact titles.
+    counts = Counter(column for column in header if column and column not in (*ID_COLUMNS, "image", "mask"))
+    header = [_EXACT + title if counts[key] > 1 else key for key, title in zip(header, titles, strict=True)]
+    if twice := repeated(column.removeprefix(_EXACT) for column in header if column):
         raise Refusal(f"{path} has more than one column named {twice}. Rename or delete one.")
     for line, cells in body:
         if any(cells[len(header) :]):

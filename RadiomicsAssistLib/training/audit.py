@@ -5,7 +5,8 @@ import hashlib
 import re
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
+from PIL import Image
+from scipy.stats import rankdata
 
 from RadiomicsAssistLib.images.volume import Array, Volume
 from RadiomicsAssistLib.training.steps.rankings import unit_columns
@@ -23,10 +24,12 @@ def signature(volume: Volume) -> str:
     voxels = volume.voxels
     digest = hashlib.sha256(np.ascontiguousarray(voxels, np.float32).data).hexdigest()
     dimensions = 2 if len(voxels) == 1 else 3
-    small = np.nan_to_num(voxels[tuple(slice(None, None, max(n // 256, 1)) for n in voxels.shape)].astype(np.float32))
-    for axis, (size, length) in enumerate(zip(_THUMBNAILS[dimensions][0], small.shape, strict=True)):
-        smooth = uniform_filter1d(small, max(round(length / size), 1), axis)
-        small = smooth.take(((np.arange(size) + 0.5) * length / size).astype(int), axis)
+    depth, rows, columns = _THUMBNAILS[dimensions][0]
+    slabs = (voxels[z * len(voxels) // depth : -(-(z + 1) * len(voxels) // depth)] for z in range(depth))
+    means = (np.nan_to_num(slab.mean(axis=0, dtype=np.float32)) for slab in slabs)
+    small = np.array(
+        [np.asarray(Image.fromarray(mean).resize((columns, rows), Image.Resampling.BILINEAR)) for mean in means]
+    )
     levels = np.round(255 * (small - small.min()) / (np.ptp(small) or 1)).astype(np.uint8)
     return f"{digest} {dimensions} {base64.b64encode(levels.tobytes()).decode()}"
 
@@ -48,7 +51,7 @@ def duplicate_images(signatures: list[str]) -> list[tuple[int, int]]:
 def duplicate_rows(values: Array) -> list[tuple[int, int]]:
     """With only a few measured values, different patients can well agree in all."""
     is_continuous = (np.diff(np.sort(values, axis=0), axis=0) > 0).mean(axis=0) > 0.4
-    return _equal_pairs(np.nan_to_num(values)) if is_continuous.sum() >= 5 else []
+    return _equal_pairs(np.nan_to_num(values[:, is_continuous])) if is_continuous.sum() >= 5 else []
 
 
 def _equal_pairs(items: Array) -> list[tuple[int, int]]:
@@ -78,8 +81,6 @@ def copies_outcome(values: Array, outcomes: Array) -> bool:
 
 def separation(values: Array, outcomes: Array) -> Array:
     """For each column, its AUC in the better direction; with several classes, the mean over their pairs."""
-    from scipy.stats import rankdata
-
     aucs = []
     for one in range(outcomes.max() + 1):
         for other in range(one):

@@ -21,10 +21,14 @@ _MEASURES = {
 }
 
 
+def _flat(block: dict[str, Any]) -> dict[str, Any]:
+    return block | {"calibration_slope": (block.get("calibration") or {}).get("slope")}
+
+
 def stored_metrics(summary: dict[str, Any], name: str) -> dict[str, float]:
     """Of the nested cross-validation."""
     block = summary["models"][name]["cross_validation"]
-    metrics = {key: block.get(key) for key in _MEASURES}
+    metrics = {key: _flat(block).get(key) for key in _MEASURES}
     metrics["comparator_auc"] = ((summary["volume_alone"] or {}).get("cross_validation") or {}).get("auc")
     return {key: round(value, 4) for key, value in metrics.items() if value is not None}
 
@@ -40,7 +44,9 @@ def write_card(
 ) -> str:
     """It holds no ID and no path."""
     training, blocks = next(iter(result.cohorts.values())), summary["models"][model.name]
-    blocks = {CROSS_VALIDATION: blocks["cross_validation"], **blocks["tests"]}
+    blocks = {
+        name: _flat(block) for name, block in {CROSS_VALIDATION: blocks["cross_validation"], **blocks["tests"]}.items()
+    }
     counts = [f"{(training.outcomes == one).sum()} {label}" for one, label in enumerate(result.classes)]
     rows = [["Measure", *blocks], ["---"] * (len(blocks) + 1)]
     rows += [
@@ -69,10 +75,7 @@ def write_card(
         "\n".join(f"| {' | '.join(row)} |" for row in rows),
         "## Method",
         f"It reads {len(vote.features)} features. Its probabilities hold for that mix of classes.{threshold}",
-        "\n".join(
-            f"- {weight:.0%}: {pipeline}"
-            for weight, pipeline in zip(vote.weights.values(), model.pipeline.split(" | "), strict=True)
-        ),
+        f"In order: {model.pipeline}.",
         f"**{HOLDS_CASES}**" * vote.embeds_training_rows,
     ]
     return "\n\n".join(filter(None, parts)) + "\n"

@@ -66,13 +66,13 @@ def _duplicates(study: Gathered, is_training: Array, keep: bool) -> tuple[Array,
     within, across = (pairs[is_training[pairs].sum(axis=1) == count] for count in (2, 1))
     if within.size:
         study.findings.append(
-            f"{len(within)} pairs of training cases are duplicates or nearly so, and were kept in one fold: "
+            f"{len(within)} pair(s) of training cases are duplicates or nearly so, and were kept in one fold: "
             f"{listed(map(' and '.join, ids[within]), most=10)}."
         )
     if (copies := np.unique(across[~is_training[across]])).size:
         consequence = "kept, so the test figures are optimistic" if keep else "left out of the test"
         study.findings.append(
-            f"{copies.size} test cases duplicate a training case, or nearly, and were {consequence}: "
+            f"{copies.size} test case(s) duplicate a training case, or nearly, and were {consequence}: "
             f"{listed(ids[copies])}."
         )
         if not keep:

@@ -70,7 +70,7 @@ def gather(
     is_training = roster.cohorts == TRAINING
     intake = Intake.model_construct() if source.is_table else listed_intake(protocol, table, findings)
 
-    declared = {column_key(name): field for name, field in (protocol.clinical or {}).items()}
+    declared = {table.column(name): field for name, field in (protocol.clinical or {}).items()}
     columns, marks = _predictors(table, protocol, source, intake), table.decimal_mark(table.columns)
     variables, sources = [], []
     for column in columns:
@@ -90,7 +90,10 @@ def gather(
 
     if source.is_table:
         sizes = [column for column, name in enumerate(features) if _VOLUME.search(name)]
-        volumes, duplicates = values[:, sizes[0]] if sizes else None, audit.duplicate_rows(values)
+        volumes, duplicates = (
+            values[:, sizes[0]] if sizes else None,
+            audit.duplicate_rows(values[:, np.equal(sources, TABLE)]),
+        )
         if source.params:
             intake = _extracted_with(source.params, [n for n, s in zip(features, sources, strict=True) if s == TABLE])
             fields = {name: fields[name] for name, origin in zip(features, sources, strict=True) if origin == CLINICAL}

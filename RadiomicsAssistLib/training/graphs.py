@@ -8,6 +8,9 @@ from typing import Any
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.dummy import DummyClassifier
+from sklearn.linear_model import LogisticRegression
 
 from RadiomicsAssistLib.images.volume import Array
 from RadiomicsAssistLib.training.kernel_machines import OneAgainstRest, Svm
@@ -55,13 +58,11 @@ def to_onnx(inputs: int, transforms: list[Transform], classifier: Any, width: in
             tensor = graph("Div", graph("Sub", tensor, transform.centres), transform.spreads)
         elif isinstance(transform, Squash):
             tensor = graph.double(graph("Asinh", graph.single(tensor)))
-    if isinstance(classifier, OneAgainstRest):
-        scores = [_kernel_score(graph, tensor, classifier, machine) for machine in classifier.machines_]
-        scores = [graph("Mul", scores[0], 0.0)] * (len(scores) == 1) + scores
+    if scores := _scores(graph, tensor, classifier, width):
+        # Of two classes only the second has a score.
+        is_single = len(classifier.classes_) == 2 and not isinstance(classifier, DummyClassifier)
+        scores = [graph("Mul", scores[0], 0.0)] * is_single + scores
         tensor = graph.single(graph("Softmax", graph("Concat", *scores, axis=1), axis=1))
-    elif hasattr(classifier, "class_prior_") and not hasattr(classifier, "theta_"):  # The dummy.
-        nothing = graph("MatMul", tensor, np.zeros((width, len(classifier.class_prior_))))
-        tensor = graph.single(graph("Add", nothing, classifier.class_prior_.astype(float)))
     else:
         tensor = _append(graph, graph.single(tensor), *_converted(classifier, width))
     graph.nodes.append(helper.make_node("Identity", [tensor], ["probabilities"]))
@@ -72,6 +73,19 @@ def to_onnx(inputs: int, transforms: list[Transform], classifier: Any, width: in
     whole = helper.make_graph(graph.nodes, "member", ends[:1], ends[1:], graph.constants)
     opsets = [helper.make_opsetid("", _OPSET), helper.make_opsetid("ai.onnx.ml", _ML_OPSET)]
     return bytes(helper.make_model(whole, opset_imports=opsets, ir_version=8).SerializeToString())
+
+
+def _scores(graph: _Graph, tensor: str, classifier: Any, width: int) -> list[str]:
+    """For the classifiers that have no converter, or, like LDA of two classes, a wrong one."""
+    if isinstance(classifier, OneAgainstRest):
+        return [_kernel_score(graph, tensor, classifier, machine) for machine in classifier.machines_]
+    if isinstance(classifier, DummyClassifier):
+        weights, intercepts = np.zeros((len(classifier.classes_), width)), np.log(classifier.class_prior_)
+    elif isinstance(classifier, LogisticRegression | LinearDiscriminantAnalysis):
+        weights, intercepts = classifier.coef_, classifier.intercept_
+    else:
+        return []
+    return [graph("Add", graph("MatMul", tensor, weights.T.astype(float)), np.asarray(intercepts, float))]
 
 
 def _kernel_score(graph: _Graph, tensor: str, classifier: OneAgainstRest, machine: Any) -> str:

@@ -12,6 +12,7 @@ from RadiomicsAssistLib.reports.cohort.results import APPARENT, CROSS_VALIDATION
 from RadiomicsAssistLib.training.dataset import Dataset
 from RadiomicsAssistLib.training.export import export
 from RadiomicsAssistLib.training.fitting import Fitted, Front, Method, first_sample, fit_all, steady
+from RadiomicsAssistLib.training.pipelines import describe
 from RadiomicsAssistLib.training.search import Choice, Ranking, Rule, Trial
 
 _WHOLE, _UNHARMONISED = object(), object()
@@ -80,7 +81,7 @@ def build_model(
     lead_steps = next(pipelines[index].steps for index in choice.members if fits[index] is lead)
     result = ModelResult(
         name=name,
-        pipeline=" | ".join(str(pipelines[index]) for index in choice.members),
+        pipeline=describe([pipelines[index] for index in choice.members], choice.weights),
         features=vote.features,
         threshold=vote.threshold,
         scores=scores,

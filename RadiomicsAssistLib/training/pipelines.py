@@ -1,8 +1,8 @@
 """The pipelines that a protocol's alternatives span."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from itertools import islice, product
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import islice, product, takewhile
 from typing import Any
 
 from RadiomicsAssistLib.errors import Refusal, listed
@@ -45,6 +45,19 @@ class Pipeline:
     def family(self) -> tuple[object, ...]:
         """The same for pipelines that differ only in how many features they keep."""
         return *(type(step) if isinstance(step, Ranker) else step for step in self.steps), self.classifier
+
+
+def describe(members: list[Pipeline], weights: Iterable[float]) -> str:
+    """The steps that the members of a vote share are told once."""
+    if len(members) == 1:
+        return str(members[0])
+    shared = [
+        steps[0]
+        for steps in takewhile(lambda steps: len(set(steps)) == 1, zip(*(m.steps for m in members), strict=False))
+    ]
+    own = (replace(member, steps=member.steps[len(shared) :]) for member in members)
+    votes = ", ".join(f"[{weight:.0%}: {member}]" for weight, member in zip(weights, own, strict=True))
+    return "; ".join([*map(str, shared), f"a vote of {votes}"])
 
 
 def expand(steps: list[Any], classifiers: Mapping[str, Mapping[str, Any] | None]) -> list[Pipeline]:

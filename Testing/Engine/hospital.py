@@ -85,7 +85,7 @@ def write_model(path, intake, weights):
         [numpy_helper.from_array(value, name) for name, value in constants.items()],
     )
     member = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8).SerializeToString()
-    vote = {"features": list(weights), "weights": {"only": 1}, "slope": 1, "intercept": 0, "threshold": 0.5}
+    vote = {"features": list(weights), "weights": {"only": 1}, "slope": 1, "intercepts": [0, 0], "threshold": 0.5}
     manifest = {"name": f"synthetic-{path.stem}", "version": "1", "classes": ["no", "yes"], "intake": intake}
     write_archive(
         path, Archive(manifest | {"vote": vote | {"background": [usual.tolist()]}}, "Synthetic.", {"only": member})

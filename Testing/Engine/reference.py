@@ -95,24 +95,6 @@ def padded(image, mask, random):
     return like(larger, np.where(voxels == -32768, noise, voxels)), sitk.ConstantPad(mask, before, after)
 
 
-def synthetic_table(seed, cases=300, signal=1.0):
-    """Ten made-up features, two cases for each patient, and an outcome with a three-way interaction."""
-    from RadiomicsAssistLib.training.soft_vote import Table
-
-    from RadiomicsAssistLib.features.catalog import default_features
-
-    random = np.random.default_rng(seed)
-    values = random.normal(size=(cases, 10)).astype(np.float32)
-    score = 2 * values[:, 0] - values[:, 1] + 3 * (values[:, 2:5] > -0.5).all(axis=1) - 1
-    outcomes = (signal * score + random.logistic(size=cases) > 0).astype(int)
-    return Table(
-        [f"original_firstorder_{name}" for name in default_features("firstorder")[:10]],
-        values,
-        outcomes,
-        np.arange(cases) // 2,
-    )
-
-
 ALL_IMAGE_TYPES = {
     "Original": {},
     "Wavelet": {},

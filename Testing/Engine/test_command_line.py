@@ -88,7 +88,7 @@ def test_a_failed_case_is_reported_while_the_others_finish_and_ids_stay_text(cli
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"id,image,mask\n1,a,b\n", "no header row with a column case_id"),
+        (b"name,image,mask\n1,a,b\n", "no header row with a column case_id"),
         (b"case_id,image,Masks\n1,a,b\n", "Rename 'masks'"),
         (b"case_id,image,mask\n1,a\n", "Line 2"),
         (b"case_id,image,mask\n", "lists no case"),

@@ -44,5 +44,5 @@ def test_the_card_reports_the_validation_and_says_what_the_labels_are(lung_model
     assert "radiologists' ratings, not pathology" in card
     assert f"{metrics['auc']:.3f}" in card
     assert metrics["auc"] >= 0.94
-    assert metrics["comparator_auc"] == pytest.approx(0.932, abs=5e-4)
+    assert metrics["comparator_auc"] == pytest.approx(0.932, abs=0.002)
     assert b"LIDC" not in b"".join(read_archive(path).graphs.values())

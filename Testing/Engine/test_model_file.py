@@ -28,15 +28,17 @@ def rewritten(tmp_path, change):
 def test_a_format_1_file_gives_the_probabilities_it_gave_when_it_was_written():
     expected = json.loads((STORED / "synthetic-format-1.json").read_text())
     ensemble = load_model(STORED / "synthetic-format-1.ramodel").ensemble
-    assert ensemble.probabilities(np.array(expected["rows"])) == pytest.approx(expected["probabilities"], abs=1e-5)
+    assert ensemble.probabilities(np.array(expected["rows"]))[:, 1] == pytest.approx(
+        expected["probabilities"], abs=1e-5
+    )
 
 
 @pytest.mark.parametrize(
     "change",
     [
         lambda entries: entries.pop("model.json"),
-        lambda entries: entries.pop("members/xgboost.onnx"),
-        lambda entries: entries.update({"members/xgboost.onnx": b"not a graph"}),
+        lambda entries: entries.pop("members/extra-trees.onnx"),
+        lambda entries: entries.update({"members/extra-trees.onnx": b"not a graph"}),
         lambda entries: entries.update({"model.json": b"{"}),
         lambda entries: entries.update({"model.json": []}),
         lambda entries: entries["model.json"].pop("classes"),

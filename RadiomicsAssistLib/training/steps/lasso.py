@@ -75,12 +75,12 @@ class Lasso(Scoped):
         values, classes = sample.values[:, subjects], sample.outcomes.max() + 1
         targets = np.eye(classes)[sample.outcomes][:, int(classes == 2) :]
         whole = _Regression(values, targets)
-        if not (largest := whole.gradients().max()) > 0:
+        strongest = whole.gradients().argmax()
+        if not (largest := whole.gradients()[strongest]) > 0:
             return sample
         folds = assign_folds(sample.outcomes, sample.patients, self.folds, sample.seed)
         parts = [(_Regression(values[folds != f], targets[folds != f]), folds == f) for f in np.unique(folds)]
-        # From just below the penalty that admits nothing, so that a feature is always left.
-        penalties, errors = largest * np.geomspace(0.99, 0.005, _PENALTIES), []
+        penalties, errors = largest * np.geomspace(0.95, 0.005, _PENALTIES), []
         for penalty in penalties:
             for part, _ in parts:
                 part.lower(penalty)
@@ -101,5 +101,6 @@ class Lasso(Scoped):
             whole.target_means - whole.means @ path[chosen],
             (*sample.transforms, Select(subjects)),
         )
-        kept = np.union1d(subjects[path[chosen].any(axis=1)], others)
+        # A feature is always left, so that a model remains to be fitted.
+        kept = np.union1d(subjects[path[chosen].any(axis=1) if path[chosen].any() else [strongest]], others)
         return replace(sample, details=sample.details | {"lasso": fit}).keeping(kept)
