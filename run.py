@@ -44,7 +44,9 @@ def install_test_tools() -> None:
 def main(arguments: list[str]) -> None:
     if arguments[:1] == ["test"]:
         install_test_tools()
-        run("-m", "pytest", *arguments[1:], folder=ROOT)
+        # Compiled here, once, or each process would compile the same kernels at the same time.
+        run("-c", "from RadiomicsAssistLib.worker.warm_up import warm_up; warm_up(lambda _: None)", folder=ROOT)
+        run("-m", "pytest", "-n", "2", "--dist", "loadgroup", *arguments[1:], folder=ROOT)
     elif arguments[:1] == ["lint"]:
         install_test_tools()
         for tool in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]):

@@ -11,7 +11,7 @@ from launcher import INSIDE, run_slicer
 from reference import DATA
 
 CHECKS = [
-    (path.stem, name)
+    pytest.param(path.stem, name, id=name.removeprefix("check_"), marks=pytest.mark.xdist_group(path.stem))
     for path in sorted(INSIDE.glob("*_checks.py"))
     for name in re.findall(r"^def (check_\w+)", path.read_text(encoding="utf-8"), re.MULTILINE)
 ]
@@ -31,7 +31,7 @@ def outcomes(tmp_path_factory):
     return of
 
 
-@pytest.mark.parametrize(("module", "name"), CHECKS, ids=[name.removeprefix("check_") for _, name in CHECKS])
+@pytest.mark.parametrize(("module", "name"), CHECKS)
 def test_in_slicer(outcomes, module, name):
     results, process = outcomes(module)
     outcome, detail = results.get(name, ["failed", f"Slicer ended early:\n{process.stdout}\n{process.stderr}"])
