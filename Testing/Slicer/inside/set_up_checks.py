@@ -44,7 +44,7 @@ def check_one_click_sets_up_and_compiles_and_leaves_slicers_packages_alone(drive
     compiled = set(HOME.rglob("*.nbc"))
     driver.load_phantom()
     assert driver.probability(driver.small) < 0.2 < 0.8 < driver.probability(driver.large)
-    driver.logic.extract(driver.segmentation, [driver.large], "ct")
+    driver.logic.extract(driver.image, driver.segmentation, [driver.large], "ct")
     wait_until(lambda: driver.logic.feature_table)
     assert set(HOME.rglob("*.nbc")) == compiled != set()
 
