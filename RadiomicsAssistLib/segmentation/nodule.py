@@ -22,7 +22,11 @@ _CLICK_SIDES_MM = (22.0, 36.0, 60.0)
 _BOX_ZOOMS = (1.0, 0.67, 0.45)
 # How far beside the nodule a click may land, and how far the outline may reach out of a box.
 _CLICK_MISS_MM, _BOX_TOLERANCE_MM = 3.0, 1.0
-_MIRRORS: tuple[tuple[int, ...], ...] = ((), (2, 3), (2, 4), (3, 4), (2,), (3,), (4,), (2, 3, 4))
+# Chosen on the validation patients: at one half, the outlines were smaller than the given ones.
+_THRESHOLD = 0.4
+# A first view is badly placed, and only has to say where to look again.
+_GLIMPSE_THRESHOLD = 0.04
+_MIRRORS: tuple[tuple[int, ...], ...] = ((), (2, 3), (2, 4), (3, 4))
 
 
 @dataclass(frozen=True)
@@ -37,8 +41,8 @@ class _Finding:
 
 def outline_nodule(image: Volume, prompt: Prompt, config: Config, network: Network) -> Volume:
     search = _Search(image, prompt, config, network)
-    glimpses = filter(None, map(search.look, _first_views(prompt)))
-    findings = filter(None, (search.look(glimpse.view) for glimpse in glimpses))
+    glimpses = filter(None, (search.look(view, 1, (_THRESHOLD, _GLIMPSE_THRESHOLD)) for view in _first_views(prompt)))
+    findings = filter(None, (search.look(glimpse.view, 2) for glimpse in glimpses))
     if not (best := max(findings, key=lambda finding: finding.score, default=None)):
         raise Refusal("No nodule was found there. Click nearer its middle, drag a box around it, or paint it by hand.")
     outline = (search.look(best.view, len(_MIRRORS)) or best).outline
@@ -58,18 +62,19 @@ class _Search:
         self._prompt, self._config, self._network = prompt, config, network
         self._allowed = image.box if prompt.is_click else prompt.region(image.grid, _BOX_TOLERANCE_MM).within(image.box)
 
-    def look(self, view: View, mirrors: int = 1) -> _Finding | None:
+    def look(self, view: View, mirrors: int, thresholds: tuple[float, ...] = (_THRESHOLD,)) -> _Finding | None:
         grid, config = view.grid(self._config.roi_size), self._config
         if 0 in (box := grid.box_on(self._image.grid, grid.box).within(self._allowed)).shape:
             return None
         values = torch.from_numpy(network_input(self._image, grid, config.normalize_mode, config.bounds))[None, None]
         votes = [self._network(values.flip(axes)).flip(axes).softmax(1)[0, 1] for axes in _MIRRORS[:mirrors]]
         seen, voxels = Volume(torch.stack(votes).mean(0).numpy(), grid), self._image.grid.cropped(box)
-        return self._meant(Volume(sampled(seen, voxels) * covered(seen, voxels), self._image.grid, box.start))
+        probability = Volume(sampled(seen, voxels) * covered(seen, voxels), self._image.grid, box.start)
+        return next(filter(None, (self._meant(probability, threshold) for threshold in thresholds)), None)
 
-    def _meant(self, probability: Volume) -> _Finding | None:
+    def _meant(self, probability: Volume, threshold: float) -> _Finding | None:
         """The connected piece that has the most weight near the prompt's centre."""
-        pieces, count = ndimage.label(probability.voxels > 0.5)
+        pieces, count = ndimage.label(probability.voxels > threshold)
         if not count:
             return None
         prompt, found = self._prompt, pieces > 0
