@@ -13,6 +13,7 @@ from nibabel.orientations import io_orientation
 
 from RadiomicsAssistLib.images.volume import Array, Box, Grid
 from RadiomicsAssistLib.segmentation.config import Config
+from RadiomicsAssistLib.segmentation.foreground import Foreground
 from RadiomicsAssistLib.segmentation.view import LPS_TO_RAS
 
 _MARGIN_VOXELS = 10
@@ -29,17 +30,22 @@ class _Axis:
 
 
 class Lattice:
-    def __init__(self, grid: Grid, foreground: Box, config: Config, crops_as_stored: bool) -> None:
-        """With `crops_as_stored`, the crop is the extension's: found before reorienting, and applied after."""
+    def __init__(self, grid: Grid, foreground: Foreground, config: Config, crops_as_stored: bool) -> None:
+        """With `crops_as_stored`, the crop is the extension's: found before reorienting, and applied after.
+
+        That mirrors it on most scans. It is followed all the same, since another crop means other samples and windows,
+        but is widened wherever it would cut into the patient.
+        """
         self._axes = []
         for axis, (source, flipped) in enumerate(_network_axes(grid, bool(config.orientation_ras))):
             length, step = grid.shape[source], 1.0
             if config.resample_resolution:
                 spacing, wanted = grid.spacing[source], config.resample_resolution[axis]
                 step = 1.0 if abs(spacing - wanted) <= _SPACING_TOLERANCE * wanted + _ROUNDING_MM else wanted / spacing
-            low, high = foreground.start[source], foreground.stop[source]
-            needed = (length - high, length - low) if flipped else (low, high)
-            crop = (foreground.start[2 - axis], foreground.stop[2 - axis]) if crops_as_stored else needed
+            needed = _span(foreground.solid, source, length, flipped)
+            crop = _span(foreground.box, source, length, flipped)
+            if crops_as_stored:
+                crop = _span(foreground.box, 2 - axis, length, False)
             positions, first, nearest = _samples(length, step, crop, needed)
             if flipped:
                 positions, first, nearest = length - 1 - positions, length - first - len(nearest), nearest[::-1]
@@ -77,6 +83,10 @@ def _network_axes(grid: Grid, to_ras: bool) -> list[tuple[int, bool]]:
     affine[:3, :3] = LPS_TO_RAS @ grid.affine[:3, 2::-1]
     towards, signs = io_orientation(affine).T
     return [(2 - int(axis), bool(signs[axis] < 0)) for axis in np.argsort(towards)]
+
+
+def _span(box: Box, axis: int, length: int, flipped: bool) -> tuple[int, int]:
+    return (length - box.stop[axis], length - box.start[axis]) if flipped else (box.start[axis], box.stop[axis])
 
 
 def _samples(length: int, step: float, crop: tuple[int, int], needed: tuple[int, int]) -> tuple[Array, int, Array]:

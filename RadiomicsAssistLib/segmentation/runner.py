@@ -1,5 +1,6 @@
 """The one way to run a segmenter, for the panel, the command line and batches. Importing it needs no PyTorch."""
 
+import os
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 
@@ -36,6 +37,8 @@ def segment(
         raise Refusal("The image holds NaN or infinite values. Replace them, for instance with the value of air.")
 
     report(f"Loading {segmenter.name}")
+    # On Linux, PyTorch then asks for large memory pages, as numpy does. It reads this once, when it first allocates.
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     from RadiomicsAssistLib.segmentation.checkpoint import load_checkpoint
     from RadiomicsAssistLib.segmentation.devices import Predictor
     from RadiomicsAssistLib.segmentation.nodule import outline_nodule

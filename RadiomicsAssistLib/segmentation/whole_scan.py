@@ -8,10 +8,11 @@ import numpy as np
 from scipy import ndimage
 
 from RadiomicsAssistLib.errors import Refusal
-from RadiomicsAssistLib.images.volume import Array, Box, Grid, Volume
+from RadiomicsAssistLib.images.volume import Array, Grid, Volume
 from RadiomicsAssistLib.memory import require_memory
 from RadiomicsAssistLib.segmentation.config import Config
 from RadiomicsAssistLib.segmentation.devices import Network
+from RadiomicsAssistLib.segmentation.foreground import Foreground
 from RadiomicsAssistLib.segmentation.lattice import Lattice
 from RadiomicsAssistLib.segmentation.normalization import normalized
 from RadiomicsAssistLib.segmentation.sampling import covered, sampled
@@ -46,7 +47,7 @@ def _prepared(images: Sequence[Volume], config: Config, is_brats: bool) -> tuple
             normalized(voxels, mode, config.bounds) for voxels, mode in zip(channels, config.modes, strict=True)
         ]
         positive = channels[0] > 0 if len(channels) > 1 else positive
-    foreground: Box = Volume(positive, grid).trimmed().box if config.crop_foreground and positive.any() else grid.box
+    foreground = Foreground.of(positive, grid) if config.crop_foreground else Foreground(grid.box, grid.box)
     lattice = Lattice(grid, foreground, config, crops_as_stored=bool(config.crop_foreground) and not is_brats)
     require_memory(_bytes_needed(lattice.shape, config), "This segmenter")
     channels = [lattice.sample(voxels) for voxels in channels]

@@ -29,10 +29,11 @@ NETWORKS = {
     "small-batch-norm": (8, [1, 2, 2, 4], "BATCH", 4, [96, 96, 96], 2.0),
 }
 OURS = """import sys, pathlib
-from RadiomicsAssistLib.images import itk, reading
+from RadiomicsAssistLib.images import itk, reading, volume
 from RadiomicsAssistLib.segmentation import library, runner
 model, image, result = map(pathlib.Path, sys.argv[1:])
-itk.write_volume(runner.segment(library.find_segmenter(model), [reading.read_image(image)]), result)"""
+labels = runner.segment(library.find_segmenter(model), [reading.read_image(image)])
+itk.write_volume(volume.Volume(labels.padded_to(labels.grid.box, "uint8"), labels.grid), result)"""
 
 
 def write_scan(path):

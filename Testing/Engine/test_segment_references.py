@@ -127,7 +127,7 @@ def by_script(script, save, tmp_path):
 
 @pytest.fixture(scope="module")
 def pelvis():
-    """In DICOM's axis order, and a little off centre."""
+    """In DICOM's axis order and off centre, so that the script's crop lands mirrored."""
     image = sitk.DICOMOrient(sitk.ReadImage(data("pelvis-ct", "example_ct.nii.gz"))[::2, ::2, ::4], "LPS")
     return sitk.ConstantPad(image, (16, 0, 0), (11, 0, 0), -1000)
 

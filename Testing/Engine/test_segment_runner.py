@@ -47,9 +47,9 @@ def test_a_box_limits_the_labels(thresholds):
 @pytest.mark.parametrize("order", ["LPS", "RAS", "SLA"])
 def test_cropping_to_the_foreground_cuts_off_no_tissue_in_any_axis_order(thresholds, order):
     rewrite(thresholds, crop_foreground=True, orientation_ras=True)
-    image = sitk.DICOMOrient(sitk.ConstantPad(to_itk(SCAN), (60, 0, 0), (0, 40, 0), -1000), order)
+    image = sitk.DICOMOrient(sitk.ConstantPad(sitk.Abs(to_itk(SCAN)), (60, 0, 0), (0, 40, 0), -1000), order)
     labels = segment(thresholds, [from_itk(image)])
-    assert np.count_nonzero(labels.voxels) == np.count_nonzero(EXPECTED)
+    assert np.count_nonzero(labels.voxels) == np.count_nonzero(abs(SCAN.voxels) >= 150)
 
 
 def test_further_images_are_placed_by_world_coordinates(tmp_path):
