@@ -5,9 +5,11 @@ there and back takes one table for each axis and no field of coordinates.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
+from monai.data.utils import compute_shape_offset, zoom_affine
 from monai.networks.layers.spatial_transforms import AffineTransform
 from nibabel.orientations import io_orientation
 
@@ -29,6 +31,12 @@ class _Axis:
     nearest: Array  # The sample that labels each voxel from there on.
 
 
+class _Extent(NamedTuple):
+    first: int
+    anchor: int  # The voxel on which a sample lies exactly.
+    stop: int
+
+
 class Lattice:
     def __init__(self, grid: Grid, foreground: Foreground, config: Config, crops_as_stored: bool) -> None:
         """With `crops_as_stored`, the crop is the extension's: found before reorienting, and applied after.
@@ -36,17 +44,22 @@ class Lattice:
         That mirrors it on most scans. It is followed all the same, since another crop means other samples and windows,
         but is widened wherever it would cut into the patient.
         """
-        self._axes = []
-        for axis, (source, flipped) in enumerate(_network_axes(grid, bool(config.orientation_ras))):
-            length, step = grid.shape[source], 1.0
-            if config.resample_resolution:
-                spacing, wanted = grid.spacing[source], config.resample_resolution[axis]
-                step = 1.0 if abs(spacing - wanted) <= _SPACING_TOLERANCE * wanted + _ROUNDING_MM else wanted / spacing
-            needed = _span(foreground.solid, source, length, flipped)
+        order = _network_axes(grid, bool(config.orientation_ras))
+        spacings, extents = [], []
+        for axis, (source, flipped) in enumerate(order):
+            length, spacing = grid.shape[source], grid.spacing[source]
+            wanted = config.resample_resolution[axis] if config.resample_resolution else spacing
+            spacings.append(spacing if abs(spacing - wanted) <= _SPACING_TOLERANCE * wanted + _ROUNDING_MM else wanted)
             crop = _span(foreground.box, source, length, flipped)
             if crops_as_stored:
                 crop = _span(foreground.box, 2 - axis, length, False)
-            positions, first, nearest = _samples(length, step, crop, needed)
+            extents.append(_extent(length, crop, _span(foreground.solid, source, length, flipped)))
+
+        self._axes = []
+        counts = _counts_as_monai(grid, order, extents, spacings)
+        for (source, flipped), extent, spacing, count in zip(order, extents, spacings, counts, strict=True):
+            length, first = grid.shape[source], extent.first
+            positions, nearest = _samples(extent, spacing / grid.spacing[source], count)
             if flipped:
                 positions, first, nearest = length - 1 - positions, length - first - len(nearest), nearest[::-1]
             self._axes.append(_Axis(source, positions, first, nearest))
@@ -89,17 +102,34 @@ def _span(box: Box, axis: int, length: int, flipped: bool) -> tuple[int, int]:
     return (length - box.stop[axis], length - box.start[axis]) if flipped else (box.start[axis], box.stop[axis])
 
 
-def _samples(length: int, step: float, crop: tuple[int, int], needed: tuple[int, int]) -> tuple[Array, int, Array]:
-    """Positions, first voxel and nearest samples of the crop, carried on wherever it would cut off `needed`."""
+def _extent(length: int, crop: tuple[int, int], needed: tuple[int, int]) -> _Extent:
+    """The crop with its margin, carried on wherever it would cut off `needed`."""
     start = min(max(crop[0] - _MARGIN_VOXELS, 0), length - 1)
     stop = min(crop[1] + _MARGIN_VOXELS, length)
     first = start if start <= needed[0] else max(needed[0] - _MARGIN_VOXELS, 0)
-    last = stop - 1 if stop >= needed[1] else min(needed[1] + _MARGIN_VOXELS, length) - 1
-    earlier = round((start - first) / step)
-    steps = np.arange(-earlier, round((last - start) / step + 1))
-    before = np.maximum(np.round(np.arange(first - start, 0) / step) + earlier, 0)
-    nearest = np.append(before, earlier + _nearest_as_monai(len(steps) - earlier, last + 1 - start, step))
-    return np.clip(start + steps * step, first, last), first, nearest.astype(int)
+    return _Extent(first, start, stop if stop >= needed[1] else min(needed[1] + _MARGIN_VOXELS, length))
+
+
+def _samples(extent: _Extent, step: float, count: int) -> tuple[Array, Array]:
+    """The samples' positions, and the nearest sample of each voxel. `count` of them lie from the anchor on."""
+    first, anchor, stop = extent
+    earlier = round((anchor - first) / step)
+    before = np.maximum(np.round(np.arange(first - anchor, 0) / step) + earlier, 0)
+    nearest = np.append(before, earlier + _nearest_as_monai(count, stop - anchor, step))
+    return np.clip(anchor + np.arange(-earlier, count) * step, first, stop - 1), nearest.astype(int)
+
+
+def _counts_as_monai(
+    grid: Grid, order: list[tuple[int, bool]], extents: list[_Extent], spacings: list[float]
+) -> list[int]:
+    """A length often ends on exactly half a sample, where the rounding of MONAI's coordinates decides."""
+    turn, shift = np.diag([0.0, 0, 0, 1]), np.eye(4)
+    for axis, (source, flipped) in enumerate(order):
+        turn[source, [axis, 3]] = (-1, grid.shape[source] - 1) if flipped else (1, 0)
+        shift[axis, 3] = extents[axis].anchor
+    affine = np.diag([*LPS_TO_RAS.diagonal(), 1]) @ grid.affine @ turn @ shift
+    shape = [extent.stop - extent.anchor for extent in extents]
+    return list(map(int, compute_shape_offset(shape, affine, zoom_affine(affine, spacings, diagonal=False))[0]))
 
 
 def _nearest_as_monai(samples: int, voxels: int, step: float) -> Array:

@@ -8,6 +8,7 @@ import pytest
 import SimpleITK as sitk
 
 from RadiomicsAssistLib.images.itk import from_itk, to_itk
+from RadiomicsAssistLib.images.volume import Grid
 from RadiomicsAssistLib.segmentation.library import find_segmenter
 from RadiomicsAssistLib.segmentation.normalization import normalized
 from RadiomicsAssistLib.segmentation.runner import segment
@@ -81,6 +82,22 @@ def test_labels_equal_those_of_monais_transforms_and_inferer(chest, save, tmp_pa
     config = {"normalize_mode": mode, "orientation_ras": reoriented, "resample_resolution": [6.5, 4, 7]}
     segmenter = segmenter_for(tmp_path / "model", [chest], **config)
     assert_same_labels(segmenter, [image], by_monai(segmenter, save(image, "scan.nii")))
+
+
+def test_a_length_of_exactly_half_a_sample_is_rounded_as_monai_does():
+    from RadiomicsAssistLib.segmentation.config import Config
+    from RadiomicsAssistLib.segmentation.foreground import Foreground
+    from RadiomicsAssistLib.segmentation.lattice import Lattice
+
+    settings = {"network": {"_target_": "SegResNetDS"}, "roi_size": [8] * 3, "normalize_mode": "none"}
+    config, shapes = Config(**settings, orientation_ras=True, resample_resolution=[3] * 3), set()
+    steps = monai.transforms.Compose([monai.transforms.Orientation("RAS"), monai.transforms.Spacing(3)])
+    for origin in np.random.default_rng(0).uniform(-200, 200, (20, 3)):
+        grid = Grid((112, 4, 108), (1.5, 1.5, 1.5), tuple(origin))
+        affine = np.diag([-1, -1, 1, 1]) @ grid.affine[:, [2, 1, 0, 3]]
+        shapes.add(expected := steps(monai.data.MetaTensor(torch.zeros(1, 108, 4, 112), affine)).shape[1:])
+        assert Lattice(grid, Foreground(grid.box, grid.box), config, crops_as_stored=False).shape == expected
+    assert len(shapes) > 1
 
 
 @pytest.mark.parametrize(
