@@ -5,12 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
+from RadiomicsAssistLib.cases.intake import IMAGE
 from RadiomicsAssistLib.features.extraction import extract
 from RadiomicsAssistLib.images.volume import Array
+from RadiomicsAssistLib.models.archive import bundled_models
 from RadiomicsAssistLib.models.ensemble import Ensemble
+from RadiomicsAssistLib.training.dataset import Dataset
+from RadiomicsAssistLib.training.design import Design
 from RadiomicsAssistLib.training.nodule_outline.nodules import Nodule
 from RadiomicsAssistLib.training.nodule_outline.trials import Trial
-from RadiomicsAssistLib.training.soft_vote import Table, fit_soft_vote
+from RadiomicsAssistLib.training.protocol import Protocol, load_protocol
+from RadiomicsAssistLib.training.roster import TRAINING
+from RadiomicsAssistLib.training.run import Execution, build_models, pipelines_of
+from RadiomicsAssistLib.training.splitting import assign_folds
 
 _BOOTSTRAP_SAMPLES = 1000
 
@@ -27,17 +34,18 @@ def dice_table(nodules: list[Nodule], trials: dict[str, list[Trial]]) -> str:
 
 def auc_table(others: list[Nodule], nodules: list[Nodule], trials: dict[str, list[Trial]]) -> str:
     """The classifier is fitted again on `others`, because the bundled one has seen every nodule."""
-    known = [extract(nodule.crop, nodule.outline, RECIPE).features for nodule in others]
-    values = np.array([list(features.values()) for features in known], np.float32)
-    patients = np.array([nodule.patient for nodule in others])
-    ensemble = Ensemble(*fit_soft_vote(Table(list(known[0]), values, _outcomes(others), patients)))
+    protocol = load_protocol(bundled_models()["lung-nodule-ct"].with_suffix(".yaml"))
+    recipe = protocol.inputs[IMAGE].recipe
+    ensemble = _refitted(protocol, others, [extract(one.crop, one.outline, recipe).features for one in others])
 
     def probability(trial: Trial) -> float:
         # Too little for the features is as good as nothing.
         if trial.outline is None or np.count_nonzero(np.array(trial.outline.voxels.shape) > 1) < 2:
             return np.nan
-        features = extract(trial.image, trial.outline, RECIPE).features
-        return float(ensemble.probabilities(np.array([[features[name] for name in ensemble.vote.features]], "f4"))[0])
+        features = extract(trial.image, trial.outline, recipe).features
+        return float(
+            ensemble.probabilities(np.array([[features[name] for name in ensemble.vote.features]], "f4"))[0, 1]
+        )
 
     given = np.array([probability(Trial(nodule.crop, nodule.outline, 1.0)) for nodule in nodules])
     rows, outcomes, draws = [], _outcomes(nodules), _patient_draws(nodules)
@@ -52,6 +60,15 @@ def auc_table(others: list[Nodule], nodules: list[Nodule], trials: dict[str, lis
         moved = "{:.1f}, {:.0f}".format(*100 * np.quantile(np.abs(automatic - given)[kept], [0.5, 0.95]))
         rows.append([kind, str(kept.sum()), f"{before[0]:.3f}", f"{after[0]:.3f}", change, moved])
     return _table(["Input", "Nodules", "AUC, given", "AUC, automatic", "Change (95% interval)", "Points moved"], rows)
+
+
+def _refitted(protocol: Protocol, nodules: list[Nodule], features: list[dict[str, float]]) -> Ensemble:
+    names, values = list(features[0]), np.array([list(row.values()) for row in features], np.float32)
+    patients, outcomes = np.unique([one.patient for one in nodules], return_inverse=True)[1], _outcomes(nodules)
+    dataset = Dataset(names, values, np.zeros(len(names), int), np.full(len(names), IMAGE), outcomes, patients)
+    design = Design({TRAINING: dataset}, {}, assign_folds(outcomes, patients, 5, protocol.seed), None)
+    model = build_models(protocol, design, pipelines_of(protocol), Execution(jobs=1))[0]
+    return Ensemble(model.vote, model.graphs)
 
 
 def _outcomes(nodules: list[Nodule]) -> Array:

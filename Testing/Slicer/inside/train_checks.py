@@ -26,7 +26,7 @@ def open_tab(driver, outcome_of):
     widget.tabs.setCurrentIndex(1)
     ui = widget.train_panel.ui
     widget.train_panel.add_protocol(protocol)
-    ui.sourcePath.currentPath = ""
+    ui.sourcePath.currentPath = str(driver.scratch / "absent.csv")
     assert not ui.trainButton.enabled
     ui.sourcePath.currentPath = str(cases)
     driver.logic.call("warm_up")
