@@ -90,10 +90,10 @@ def test_a_length_of_exactly_half_a_sample_is_rounded_as_monai_does():
     from RadiomicsAssistLib.segmentation.lattice import Lattice
 
     settings = {"network": {"_target_": "SegResNetDS"}, "roi_size": [8] * 3, "normalize_mode": "none"}
-    config, shapes = Config(**settings, orientation_ras=True, resample_resolution=[3] * 3), set()
-    steps = monai.transforms.Compose([monai.transforms.Orientation("RAS"), monai.transforms.Spacing(3)])
-    for origin in np.random.default_rng(0).uniform(-200, 200, (20, 3)):
-        grid = Grid((112, 4, 108), (1.5, 1.5, 1.5), tuple(origin))
+    config, shapes = Config(**settings, orientation_ras=True, resample_resolution=[6] * 3), set()
+    steps = monai.transforms.Compose([monai.transforms.Orientation("RAS"), monai.transforms.Spacing(6)])
+    for height in (0, 94.3017578125, -310.7):
+        grid = Grid((112, 4, 108), (3, 3, 3), (20.1, -7.3, height))
         affine = np.diag([-1, -1, 1, 1]) @ grid.affine[:, [2, 1, 0, 3]]
         shapes.add(expected := steps(monai.data.MetaTensor(torch.zeros(1, 108, 4, 112), affine)).shape[1:])
         assert Lattice(grid, Foreground(grid.box, grid.box), config, crops_as_stored=False).shape == expected
