@@ -44,6 +44,8 @@ def install_test_tools() -> None:
 def main(arguments: list[str]) -> None:
     if arguments[:1] == ["test"]:
         install_test_tools()
+        # Two processes that each spin a thread on every core only slow each other down.
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
         # Compiled here, once, or each process would compile the same kernels at the same time.
         run("-c", "from RadiomicsAssistLib.worker.warm_up import warm_up; warm_up(lambda _: None)", folder=ROOT)
         run("-m", "pytest", "-n", "2", "--dist", "loadgroup", *arguments[1:], folder=ROOT)

@@ -9,6 +9,12 @@ from pathlib import Path
 from RadiomicsAssistLib.errors import Refusal
 
 
+def shipped(folder: str) -> Path:
+    """A wheel carries its data inside the package; a checkout and the Slicer extension keep it beside it."""
+    package = Path(__file__).resolve().parent
+    return package / folder if (package / folder).is_dir() else package.parent / folder
+
+
 def files_in(path: Path) -> list[Path]:
     """The files of a folder at any depth, in order; or just the file."""
     if not path.is_dir():

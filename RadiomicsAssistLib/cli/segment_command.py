@@ -1,5 +1,6 @@
 """`radiomics-assist segment`."""
 
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from itertools import zip_longest
@@ -17,6 +18,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--series", action="append", default=[], help="for each DICOM folder that holds several")
     parser.add_argument("--unit", help="HU, for a cut-out of a CT that shows no air or fat")
     parser.add_argument("--out", type=Path, required=True, help="the label image to write: NRRD, NIfTI or MHA")
+    # Before Python 3.14, argparse takes a value such as -5,2,1 for an option.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
     prompt = parser.add_mutually_exclusive_group()
     prompt.add_argument("--point", type=_numbers(3), dest="prompt", metavar="X,Y,Z", help="in the lesion; LPS, mm")
     prompt.add_argument("--box", type=_numbers(6), dest="prompt", metavar="X,Y,Z,X,Y,Z", help="two opposite corners")

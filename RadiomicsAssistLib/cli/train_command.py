@@ -35,9 +35,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from RadiomicsAssistLib.training.gathering import Source
     from RadiomicsAssistLib.training.protocol import load_protocol
     from RadiomicsAssistLib.training.run import Execution, train
+    from RadiomicsAssistLib.training.sources import Source
 
     def given(*names: str) -> dict[str, object]:
         return {name: value for name in names if (value := getattr(arguments, name)) is not None}

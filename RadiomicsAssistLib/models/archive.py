@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from RadiomicsAssistLib.errors import Refusal
-from RadiomicsAssistLib.files import replacing
+from RadiomicsAssistLib.files import replacing, shipped
 
 FORMAT_VERSION = 2
 SUFFIX = ".ramodel"
@@ -27,10 +27,7 @@ class Archive:
 
 
 def bundled_models() -> dict[str, Path]:
-    # A wheel carries the models inside the package; a checkout and the Slicer extension keep them beside it.
-    here = Path(__file__).resolve().parent
-    folder = here / "bundled" if (here / "bundled").is_dir() else here.parents[1] / "Resources" / "Models"
-    return {path.stem: path for path in sorted(folder.glob(f"*{SUFFIX}"))}
+    return {path.stem: path for path in sorted(shipped("Resources/Models").glob(f"*{SUFFIX}"))}
 
 
 def find_model(name_or_path: str | Path) -> Path:

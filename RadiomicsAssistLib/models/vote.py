@@ -53,7 +53,13 @@ class Vote(Schema):
     @model_validator(mode="after")
     def _check_sizes(self) -> Self:
         lines = [*self.harmonisation.scales, *self.harmonisation.shifts] if self.harmonisation else []
-        rows: list[Sized] = [set(self.features), *self.background, *lines, *filter(None, [self.fill, self.levels])]
+        rows: list[Sized] = [
+            set(self.features),
+            *self.background,
+            *lines,
+            self.fill or self.features,
+            self.levels or self.features,
+        ]
         if {len(row) for row in rows} != {len(self.features)}:
             raise ValueError("each list needs one value for each distinct feature")
         if (self.threshold is None) == (len(self.intercepts) == 2):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from RadiomicsAssistLib.errors import Refusal
+from RadiomicsAssistLib.files import shipped
 from RadiomicsAssistLib.segmentation.labels import read_labels, same_name
 from RadiomicsAssistLib.segmentation.published import PUBLISHED, Published, published
 
@@ -54,10 +55,8 @@ def model_folder(root: Path) -> Path | None:
 
 
 def installed_segmenters() -> dict[str, Path]:
-    # A wheel carries the models inside the package; a checkout and the Slicer extension keep them beside it.
-    package = Path(__file__).resolve().parents[1]
     installed: dict[str, Path] = {}
-    for shelf in (package / "models" / "bundled", package.parent / "Resources" / "Models", downloads_folder()):
+    for shelf in (shipped("Resources/Models"), downloads_folder()):
         for root in sorted(shelf.glob("*/")):
             if folder := model_folder(root):
                 installed.setdefault(root.name, folder)

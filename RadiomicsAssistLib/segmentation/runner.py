@@ -14,6 +14,8 @@ from RadiomicsAssistLib.segmentation.published import published
 from RadiomicsAssistLib.segmentation.view import world_bounds
 
 LARGEST_UNPROMPTED_MM = 100.0
+# Of a lesion that needs more, the nodule network outlines only a piece.
+LARGEST_BOX_MM = 90.0
 
 
 def segment(
@@ -63,6 +65,11 @@ def _where(segmenter: Segmenter, image: Volume, points: Array | None) -> Prompt 
         prompt = Prompt.on(image, points)
         if prompt.is_click and not segmenter.needs_prompt:
             raise Refusal(f"{segmenter.name} outlines whole scans and has no use for a point. Give a box, or neither.")
+        if segmenter.needs_prompt and (width := np.max(prompt.high - prompt.low)) > LARGEST_BOX_MM:
+            raise Refusal(
+                f"The box is {width:.0f} mm wide, and {segmenter.name} takes up to {LARGEST_BOX_MM:.0f} mm. Draw it "
+                "tighter, or paint a larger lesion by hand."
+            )
         return prompt
     if not segmenter.needs_prompt:
         return None

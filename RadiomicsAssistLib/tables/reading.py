@@ -17,7 +17,8 @@ from pathlib import Path
 from RadiomicsAssistLib.errors import Refusal, listed
 from RadiomicsAssistLib.tables.numbers import decimal_mark_of
 
-ID_COLUMNS = ("case_id", "id", "caseid", "case", "image_id", "patient_id", "patientid", "subject_id")
+PATIENT_COLUMNS = ("patient_id", "patientid", "patient", "subject_id", "subject")
+ID_COLUMNS = ("case_id", "id", "caseid", "case", "image_id", *PATIENT_COLUMNS)
 
 _EXACT = "exactly "
 
@@ -55,7 +56,8 @@ class Table:
         if "case_id" in self.titles:
             return self
         candidates = [column for column in (*ID_COLUMNS, "") if column in self.titles and any(self.cells(column))]
-        source = next(iter(candidates), None)
+        # A patient with several rows names none of them.
+        source = next((c for c in candidates if c not in PATIENT_COLUMNS or not repeated(self.cells(c))), None)
         rows = [(line, row | {"case_id": f"line {line}" if source is None else row[source]}) for line, row in self.rows]
         return replace(self, titles={"case_id": "case_id"} | self.titles, rows=rows)
 

@@ -3,44 +3,28 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 import numpy as np
 
-from RadiomicsAssistLib.cases.columns import columns_for
 from RadiomicsAssistLib.cases.intake import IMAGE, ImageInput, Intake
 from RadiomicsAssistLib.cohorts.case_list import ListedCase
-from RadiomicsAssistLib.cohorts.clinical_table import Joined, join_clinical
 from RadiomicsAssistLib.cohorts.runs import warnings_by_case
 from RadiomicsAssistLib.cohorts.tasks import Outcome
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.features.parameter_files import load_params
 from RadiomicsAssistLib.features.recipe import Recipe
 from RadiomicsAssistLib.images.volume import Array
-from RadiomicsAssistLib.tables.reading import ID_COLUMNS, Table, column_key, read_table, repeated
 from RadiomicsAssistLib.training import audit
 from RadiomicsAssistLib.training.dataset import CLINICAL, Dataset
-from RadiomicsAssistLib.training.measuring import Study, measure_cohort
+from RadiomicsAssistLib.training.measuring import Measured, Study, measure_cohort
 from RadiomicsAssistLib.training.outcomes import read_outcomes
 from RadiomicsAssistLib.training.protocol import Protocol
 from RadiomicsAssistLib.training.recipes import listed_intake
-from RadiomicsAssistLib.training.roster import PATIENT_COLUMNS, TRAINING, Roster, read_roster
-from RadiomicsAssistLib.training.variables import read_variable
+from RadiomicsAssistLib.training.roster import TRAINING, Roster, read_roster
+from RadiomicsAssistLib.training.sources import Source, predictor_columns, read_predictors, read_source
 
 TABLE = "table"
-_BOOKKEEPING = re.compile(r"(^|_)(diagnostics|general_info)_")
 _VOLUME = re.compile(r"original_shape(2D)?_(VoxelVolume|MeshVolume|Volume|PixelSurface)$")
-
-
-@dataclass(frozen=True)
-class Source:
-    path: Path
-    is_table: bool
-    outcome: str
-    positive: str | None = None
-    clinical_table: Path | None = None
-    # For a table: the parameters that its features were extracted with, which lets the model take images.
-    params: str | None = None
 
 
 @dataclass
@@ -63,116 +47,77 @@ def gather(
     needs_repeats: bool,
     run: Callable[[Study, list[ListedCase]], dict[str, Outcome]],
 ) -> Gathered:
-    table, joined, exclusions = _read(source)
+    table, joined, exclusions = read_source(source)
     findings, listed_cases = list(joined.warnings), len(table.rows) + sum(map(len, exclusions.values()))
     classes, outcomes = read_outcomes(table, table.column(source.outcome), protocol.classes, source.positive)
     roster = read_roster(table, protocol.validation, outcomes, protocol.seed)
     is_training = roster.cohorts == TRAINING
     intake = Intake.model_construct() if source.is_table else listed_intake(protocol, table, findings)
 
-    declared = {table.column(name): field for name, field in (protocol.clinical or {}).items()}
-    columns, marks = _predictors(table, protocol, source, intake), table.decimal_mark(table.columns)
-    variables, sources = [], []
-    for column in columns:
-        mark = joined.decimal_mark if column in joined.columns else marks
-        if variable := read_variable(table, column, declared.get(column), is_training, mark, findings):
-            is_clinical = (
-                not source.is_table or column in declared or column in joined.columns or variable.field.choices
-            )
-            if audit.is_identifier(column, variable.values) and column not in declared:
-                findings.append(f"The column {variable.name} was left out: it numbers the cases.")
-            else:
-                variables.append(variable)
-                sources.append(CLINICAL if is_clinical else TABLE)
-    fields = {variable.name: variable.field for variable in variables}
-    features, values = list(fields), np.reshape([variable.values for variable in variables], (-1, len(outcomes))).T
-    levels, repeats = [len(field.choices) for field in fields.values()], None
-
-    if source.is_table:
-        sizes = [column for column, name in enumerate(features) if _VOLUME.search(name)]
-        volumes, duplicates = (
-            values[:, sizes[0]] if sizes else None,
-            audit.duplicate_rows(values[:, np.equal(sources, TABLE)]),
-        )
-        if source.params:
-            intake = _extracted_with(source.params, [n for n, s in zip(features, sources, strict=True) if s == TABLE])
-            fields = {name: fields[name] for name, origin in zip(features, sources, strict=True) if origin == CLINICAL}
-    else:
-        measured = measure_cohort(table, intake, is_training, needs_repeats, run)
-        intake, volumes, duplicates = measured.intake, measured.volumes, _duplicate_images(measured.signatures)
-        for case_id, outcome in measured.outcomes.items():
-            exclusions.setdefault(outcome.error, []).append(case_id) if outcome.error else None
-        findings += warnings_by_case(measured.outcomes, most=5)
-        if measured.repeats is not None:
-            repeats = np.concatenate(
-                [measured.repeats, np.zeros((*measured.repeats.shape[:2], len(features))) * measured.repeats[..., :1]],
-                axis=2,
-            )
-        sources = [intake.source_of(name)[0] for name in measured.features] + sources
-        levels, features = [0] * len(measured.features) + levels, measured.features + features
-        values = np.hstack([measured.values, values])
-    if not features:
-        raise Refusal(f"{source.path} has no column to predict from. Add features or clinical values.")
-    values = values.clip(-3e38, 3e38).astype(np.float32)
-    patients = np.unique(roster.patients, return_inverse=True)[1]
-    dataset = Dataset(features, values, np.array(levels), np.array(sources, object), outcomes, patients, None, repeats)
-    intake = intake.model_copy(update={"clinical": fields})
-    return Gathered(dataset, classes, roster, intake, volumes, duplicates, listed_cases, findings, exclusions)
-
-
-def _read(source: Source) -> tuple[Table, Joined, dict[str, list[str]]]:
-    """With the clinical table's columns, and without the cases that either table already rules out."""
-    table = read_table(source.path, [*ID_COLUMNS, column_key(source.outcome)]).with_case_ids()
-    if twice := repeated(table.cells("case_id")):
-        raise Refusal(f"{table.path} has more than one row for the ID {twice}. Give each row its own case_id.")
-    joined = join_clinical(table, source.clinical_table, None) if source.clinical_table else Joined()
-    exclusions: dict[str, list[str]] = {}
-    rows = []
-    for line, row in table.rows:
-        reason = "no row in the clinical table" * (row["case_id"] in joined.problems) or (
-            source.is_table and row.get("error")
-        )
-        exclusions.setdefault(reason, []).append(row["case_id"]) if reason else rows.append(
-            (line, joined.rows.get(row["case_id"], {}) | row)
-        )
-    if not rows:
-        raise Refusal(
-            f"{table.path} lists no usable case. {next(iter(joined.problems.values()), 'Add a row for each.')}"
-        )
-    return (
-        replace(
-            table,
-            titles=table.titles | {key: title for key, title in joined.titles.items() if key not in table.titles},
-            rows=rows,
+    columns = predictor_columns(table, protocol, source, intake)
+    variables = read_predictors(table, joined, columns, protocol, is_training, findings)
+    clinical = {*map(table.column, protocol.clinical or {}), *joined.titles} if source.is_table else set(variables)
+    fields = {variable.name: variable.field for variable in variables.values()}
+    dataset = Dataset(
+        list(fields),
+        np.array([variable.values for variable in variables.values()], np.float32).reshape(-1, len(outcomes)).T,
+        np.array([len(field.choices) for field in fields.values()], int),
+        np.array(
+            [CLINICAL if key in clinical or one.field.choices else TABLE for key, one in variables.items()], object
         ),
-        joined,
-        exclusions,
+        outcomes,
+        np.unique(roster.patients, return_inverse=True)[1],
     )
+    intake = intake.model_copy(update={"clinical": fields})
+    study = Gathered(dataset, classes, roster, intake, None, [], listed_cases, findings, exclusions)
+    if source.is_table:
+        _complete_from_table(study, source)
+    else:
+        if fields and protocol.clinical is None:
+            findings.append(
+                f"The columns {listed(fields)} were taken as clinical predictors. --ignore any that is none."
+            )
+        images_only = intake.model_copy(update={"clinical": {}})
+        _complete_from_images(study, measure_cohort(table, images_only, is_training, needs_repeats, run))
+    return study
 
 
-def _predictors(table: Table, protocol: Protocol, source: Source, intake: Intake) -> list[str]:
-    validation = protocol.validation
-    named = filter(None, [source.outcome, validation.cohort_column, validation.centre_column, *protocol.ignore])
-    others = {*map(table.column, named), *ID_COLUMNS, *PATIENT_COLUMNS, "error"}
-    declared = list(map(table.column, protocol.clinical or {}))
-    if protocol.clinical is not None and not source.is_table:
-        return [column for column in declared if column not in others]
-    for kind in ("image", "mask", "roi", "series", "unit", "repeat_mask") if intake.inputs else ():
-        others |= {kind, *(column for name in intake.inputs for column in columns_for(intake, name, kind))}
-    return [column for column in table.columns if column not in others and not _BOOKKEEPING.search(column)]
+def _complete_from_table(study: Gathered, source: Source) -> None:
+    dataset = study.dataset
+    if not dataset.features:
+        raise Refusal(f"{source.path} has no column to predict from. Add features or clinical values.")
+    measured = dataset.columns(dataset.sources == TABLE)
+    sizes = [column for column, name in enumerate(dataset.features) if _VOLUME.search(name)]
+    study.volumes = dataset.values[:, sizes[0]] if sizes else None
+    study.duplicates = audit.duplicate_rows(measured.values)
+    if source.params:
+        intake = Intake(inputs={IMAGE: ImageInput(recipe=Recipe(params=load_params(source.params)))})
+        for name in measured.features:
+            try:
+                intake.source_of(name)
+            except ValueError:
+                raise Refusal(f"With --params, the column {name} must be one of `extract`, or --clinical.") from None
+        typed = {name: field for name, field in study.intake.clinical.items() if name not in measured.features}
+        study.intake = intake.model_copy(update={"clinical": typed})
 
 
-def _extracted_with(params: str, names: list[str]) -> Intake:
-    intake = Intake(inputs={IMAGE: ImageInput(recipe=Recipe(params=load_params(params)))})
-    for name in names:
-        try:
-            intake.source_of(name)
-        except ValueError:
-            raise Refusal(f"With --params, the column {name} must be a feature of `extract`, or --clinical.") from None
-    return intake
-
-
-def _duplicate_images(signatures: list[list[str]]) -> list[tuple[int, int]]:
-    cases = [case for case, own in enumerate(signatures) if own]
-    by_input = zip(*(signatures[case] for case in cases), strict=True)
-    return sorted({(cases[a], cases[b]) for own in by_input for a, b in audit.duplicate_images(list(own))})
+def _complete_from_images(study: Gathered, measured: Measured) -> None:
+    for case_id, outcome in measured.outcomes.items():
+        if outcome.error:
+            study.exclusions.setdefault(outcome.error, []).append(case_id)
+    study.findings += warnings_by_case(measured.outcomes, most=5)
+    study.intake = measured.intake.model_copy(update={"clinical": study.intake.clinical})
+    study.volumes, clinical = measured.volumes, study.dataset
+    cases = [case for case, own in enumerate(measured.signatures) if own]
+    by_input = zip(*(measured.signatures[case] for case in cases), strict=True)
+    study.duplicates = sorted({(cases[a], cases[b]) for own in by_input for a, b in audit.duplicate_images(list(own))})
+    sources = [measured.intake.source_of(name)[0] for name in measured.features]
+    unrepeated = [(0, 0), (0, 0), (0, len(clinical.features))]
+    study.dataset = replace(
+        clinical,
+        features=measured.features + clinical.features,
+        values=np.hstack([measured.values.clip(-3e38, 3e38).astype(np.float32), clinical.values]),
+        levels=np.concatenate([np.zeros(len(sources), int), clinical.levels]),
+        sources=np.array([*sources, *clinical.sources], object),
+        repeats=None if measured.repeats is None else np.pad(measured.repeats, unrepeated, constant_values=np.nan),
+    )

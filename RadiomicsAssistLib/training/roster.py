@@ -7,13 +7,12 @@ import numpy as np
 from RadiomicsAssistLib.errors import Refusal, listed
 from RadiomicsAssistLib.images.volume import Array
 from RadiomicsAssistLib.reports.cohort.results import APPARENT, CROSS_VALIDATION
-from RadiomicsAssistLib.tables.reading import Table
+from RadiomicsAssistLib.tables.reading import PATIENT_COLUMNS, Table
 from RadiomicsAssistLib.training.outcomes import canonical, distinct_values
 from RadiomicsAssistLib.training.protocol import Validation
 from RadiomicsAssistLib.training.splitting import assign_parts
 
 TRAINING, INTERNAL_TEST, EXTERNAL_TEST = "training", "internal test", "external test"
-PATIENT_COLUMNS = ("patient_id", "patientid", "patient", "subject_id", "subject")
 
 
 @dataclass(frozen=True)

@@ -7,31 +7,28 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from RadiomicsAssistLib.cases.intake import Intake
 from RadiomicsAssistLib.cohorts.runs import outcomes_of
 from RadiomicsAssistLib.errors import Refusal
-from RadiomicsAssistLib.models.archive import Archive, write_archive
 from RadiomicsAssistLib.models.ensemble import Ensemble
-from RadiomicsAssistLib.models.model import Manifest
-from RadiomicsAssistLib.models.vote import Vote
 from RadiomicsAssistLib.reports.cohort.report import write_report
 from RadiomicsAssistLib.reports.cohort.results import APPARENT, CROSS_VALIDATION, ModelResult, TrainingResult
 from RadiomicsAssistLib.training import methods
 from RadiomicsAssistLib.training.attributions import attribute
-from RadiomicsAssistLib.training.card import HOLDS_CASES, stored_metrics, write_card
+from RadiomicsAssistLib.training.card import HOLDS_CASES
 from RadiomicsAssistLib.training.comparisons import column_sets
 from RadiomicsAssistLib.training.design import OTHER_CENTRE, Design, design_study
 from RadiomicsAssistLib.training.fitting import Method, steady
 from RadiomicsAssistLib.training.fold_jobs import run_jobs
-from RadiomicsAssistLib.training.gathering import Source, gather
+from RadiomicsAssistLib.training.gathering import gather
 from RadiomicsAssistLib.training.model_building import Built, Combination, Trials, build_model
+from RadiomicsAssistLib.training.model_files import save_model
 from RadiomicsAssistLib.training.pipelines import Pipeline, expand
 from RadiomicsAssistLib.training.protocol import Protocol
 from RadiomicsAssistLib.training.roster import TRAINING
-from RadiomicsAssistLib.training.saving import check_folder, filling, model_path
+from RadiomicsAssistLib.training.saving import check_folder, filling
 from RadiomicsAssistLib.training.search import left_out_sets, try_pipelines
+from RadiomicsAssistLib.training.sources import Source
 from RadiomicsAssistLib.training.steps.filters import Icc
-from RadiomicsAssistLib.validation import validated
 
 # Told the stage, and how many of its parts are done and there are.
 Report = Callable[[str, int, int], None]
@@ -106,7 +103,7 @@ def train(protocol: Protocol, source: Source, out: Path, execution: Execution) -
         (folder / "metrics.json").write_text(json.dumps(summary, indent=1, allow_nan=False), encoding="utf-8")
         (folder / "protocol.yaml").write_text(result.protocol, encoding="utf-8")
         for model in built:
-            _save(folder, model, protocol, result, summary, intake, is_main=model is built[0])
+            save_model(folder, model, protocol, result, summary, intake, is_main=model is built[0])
     return summary
 
 
@@ -155,44 +152,3 @@ def _results(built: list[Built], design: Design) -> list[ModelResult]:
             )
         )
     return results
-
-
-def _save(
-    folder: Path,
-    model: Built,
-    protocol: Protocol,
-    result: TrainingResult,
-    summary: dict[str, Any],
-    intake: Intake,
-    *,
-    is_main: bool,
-) -> None:
-    name = protocol.title if is_main else f"{protocol.title} ({model.result.name})"
-    intake = _needed(intake, model.vote)
-    manifest = {
-        "name": name,
-        "version": protocol.version,
-        "classes": result.classes,
-        "intake": intake,
-        "vote": model.vote,
-    }
-    checked = validated(
-        Manifest, manifest | {"metrics": stored_metrics(summary, model.result.name)}, "The model cannot be saved"
-    )
-    card = write_card(name, protocol, result, model.result, summary, intake, model.vote)
-    content = Archive(checked.model_dump(mode="json", exclude_unset=True), card, model.graphs)
-    write_archive(model_path(folder, model.result.name, is_main=is_main), content)
-    if is_main:
-        (folder / "card.md").write_text(card, encoding="utf-8")
-
-
-def _needed(intake: Intake, vote: Vote) -> Intake:
-    """A model asks for nothing that it does not read."""
-    limited = intake.limited_to(vote.needs)
-    inputs = {
-        name: one if limited.inputs[name].region != "none" else limited.inputs[name]
-        for name, one in intake.inputs.items()
-    }
-    has_image = any(one.region != "none" for one in inputs.values())
-    parts = {"inputs": inputs, "outline": intake.outline} if has_image else {}
-    return validated(Intake, parts | {"clinical": limited.clinical}, "Rename a column")

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from RadiomicsAssistLib.files import shipped
+
 
 def seed_protocols() -> dict[str, Path]:
-    # A wheel carries them inside the package; a checkout and the Slicer extension keep them beside it.
-    here = Path(__file__).resolve().parent
-    folder = here / "bundled" if (here / "bundled").is_dir() else here.parents[1] / "seeds"
-    return {path.stem: path for path in sorted(folder.glob("*.yaml"), key=lambda path: (path.stem != "default", path))}
+    paths = shipped("seeds").glob("*.yaml")
+    return {path.stem: path for path in sorted(paths, key=lambda path: (path.stem != "default", path))}

@@ -141,10 +141,10 @@ def table_columns(report: Report, path: str) -> dict[str, Any]:
 
 def train(report: Report, protocol: str, overrides: dict[str, Any], source: dict[str, Any], out: str) -> dict[str, Any]:
     from RadiomicsAssistLib.training import run
-    from RadiomicsAssistLib.training.gathering import Source
     from RadiomicsAssistLib.training.protocol import load_protocol
+    from RadiomicsAssistLib.training.sources import Source
 
-    paths = {name: Path(source[name]) for name in ("path", "clinical_table") if source.get(name)}
+    paths: dict[str, Any] = {name: Path(source[name]) for name in ("path", "clinical_table") if source.get(name)}
     execution = run.Execution(lambda *stage: report(wording.progress(*stage)))
     summary = run.train(load_protocol(protocol, overrides), Source(**source | paths), Path(out), execution)
     return {"lines": wording.training_lines(summary), "findings": summary["findings"]}

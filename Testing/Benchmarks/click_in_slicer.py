@@ -61,7 +61,8 @@ def main(folder):
     times = {
         "clicks": clicks,
         "freezes": freezes,
-        "sent": roi.voxels.nbytes + driver.logic.scene.image_around(driver.image.GetID(), roi, 0).voxels.nbytes,
+        "sent": roi.voxels.nbytes
+        + driver.logic.scene.image_around(driver.image.GetID(), roi, 0)["volume"].voxels.nbytes,
         "volume": next(c.value for c in analysis.prediction.contributions if c.feature == "original_shape_MeshVolume"),
         "saves": [timed_save(driver, folder) for _ in range(3)],
     }

@@ -21,7 +21,7 @@ from RadiomicsAssistLib.images.roi import read_roi
 from RadiomicsAssistSlicer.engine.client import Listener
 from RadiomicsAssistSlicer.engine.engine import Engine
 from RadiomicsAssistSlicer.engine.environment import Environment
-from reference import data
+from reference import as_sent, data
 from timing import median_seconds
 from workloads import WORKLOADS
 
@@ -35,11 +35,11 @@ engine = Engine(Environment(sys.executable, home=None), loop.spawn, lambda: None
 def through_worker(image, roi, params):
     answers = []
     listener = Listener(answers.append, sys.exit, lambda _: None)
-    engine.request("margin", {"spacing": image.grid.spacing, "params": params}, listener)
+    engine.request("margins", {"spacings": {"image": image.grid.spacing}, "params": params}, listener)
     loop.run_until(lambda: answers)
-    margin = answers.pop()
+    margin = answers.pop()["image"]
     crop = image if margin is None else image.cropped(roi.box.grown(margin))
-    engine.request("extract", {"image": crop, "roi": roi, "params": params}, listener)
+    engine.request("extract", {"image": as_sent(crop), "roi": roi, "params": params}, listener)
     loop.run_until(lambda: answers)
 
 

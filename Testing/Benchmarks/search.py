@@ -121,9 +121,8 @@ def main(sampled=80):
         differences.append(abs(roc_auc_score(data.outcomes[test], scores[:, 1]) - trials[fold].aucs[index]))
     theirs, their_steps = 12_000 * np.mean(fits), 12_000 * np.mean(steps)
     print(f"All: ours {seconds:.0f} s, the loop {theirs:.0f} s, {theirs / seconds:.1f}x")
-    print(
-        f"Without classifiers: ours {seconds - in_classifiers:.1f} s, the loop {their_steps:.0f} s, {their_steps / (seconds - in_classifiers):.0f}x"
-    )
+    rest = seconds - in_classifiers
+    print(f"Without classifiers: ours {rest:.1f} s, the loop {their_steps:.0f} s, {their_steps / rest:.0f}x")
     print(f"Equal AUCs: {np.sum(np.less(differences, 1e-9))} of {sampled}; largest difference {max(differences):.4f}")
 
 

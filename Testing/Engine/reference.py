@@ -73,6 +73,10 @@ def like(template, voxels):
     return image
 
 
+def as_sent(volume):
+    return {"volume": volume, "files": [], "is_edited": False, "facts": None, "unit": "", "lowest": -1000}
+
+
 def case_of(image, roi):
     return Case({IMAGE: Scan(image)}, {IMAGE: roi})
 

@@ -175,3 +175,12 @@ def test_segment_writes_labels_on_the_inputs_grid_under_their_names(hospital, an
 def test_a_model_whose_inputs_make_no_sense_is_damaged(tmp_path, intake, feature):
     with pytest.raises(Refusal, match="is damaged"):
         load_model(write_model(tmp_path / "m.ramodel", intake, {feature: (0, 1)}))
+
+
+def test_a_click_on_the_command_line_outlines_a_nodule_and_an_oversized_box_is_refused(
+    hospital, answer, refused, tmp_path
+):
+    segment = ["segment", "--model", "lung-nodule-outline", "--image", "ct.nrrd", "--out", tmp_path / "nodule.nii.gz"]
+    answer(*segment, "--point", "-60,-8,0.4")
+    assert dice(read_image(tmp_path / "nodule.nii.gz").voxels > 0, read_image("nodule.nrrd").voxels > 0) > 0.8
+    assert "takes up to 90 mm" in refused(*segment, "--box", "-110,-60,0,-10,40,0")

@@ -16,7 +16,7 @@ from RadiomicsAssistSlicer.engine.client import CANCELLED, WORKER_DIED, Listener
 from RadiomicsAssistSlicer.engine.engine import Engine
 from RadiomicsAssistSlicer.engine.environment import Environment
 from RadiomicsAssistSlicer.selection import SegmentKey, Selection
-from reference import assert_same_features, case_of, nodules, padded, pyradiomics_features
+from reference import as_sent, assert_same_features, case_of, nodules, padded, pyradiomics_features
 
 MODEL = bundled_models()["lung-nodule-ct"]
 LARGE, SMALL = SegmentKey("outlines", "large"), SegmentKey("outlines", "small")
@@ -43,10 +43,6 @@ class ArrayScene:
 
     def source_image(self, key):
         return None
-
-
-def as_sent(volume):
-    return {"volume": volume, "files": [], "is_edited": False, "facts": None, "unit": "", "lowest": -1000}
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,6 @@ from slicer.util import VTKObservationMixin
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.models.needs import Needs
 from RadiomicsAssistSlicer import RESOURCES
-from RadiomicsAssistSlicer.analyses import State
 from RadiomicsAssistSlicer.logic import RadiomicsAssistLogic
 from RadiomicsAssistSlicer.panel.editor import Editor, outlines_for
 from RadiomicsAssistSlicer.panel.features_section import FeaturesSection
@@ -19,11 +18,12 @@ from RadiomicsAssistSlicer.panel.inputs_section import InputsSection
 from RadiomicsAssistSlicer.panel.model_chooser import ModelChooser
 from RadiomicsAssistSlicer.panel.outline_section import OutlineSection
 from RadiomicsAssistSlicer.panel.results_table import ResultsTable
+from RadiomicsAssistSlicer.panel.status import status
 from RadiomicsAssistSlicer.scene.nodes import drawn_on, new_segmentation, pair_by_pixel
 from RadiomicsAssistSlicer.scene.origins import is_picture
 from RadiomicsAssistSlicer.scene.watcher import NodeWatcher
 from RadiomicsAssistSlicer.selection import WHOLE_CASE, SegmentKey, Selection
-from RadiomicsAssistSlicer.viewer.viewer import Viewer, describe
+from RadiomicsAssistSlicer.viewer.viewer import Viewer
 
 
 class AnalyzePanel(VTKObservationMixin):
@@ -65,7 +65,7 @@ class AnalyzePanel(VTKObservationMixin):
             label.text = label.text.format(folder=logic.engine.environment.home)
         ui.deepBox.visible = False
         # Also while the module is closed, so that no value outlives its patient.
-        slicer.mrmlScene.AddObserver(slicer.mrmlScene.StartCloseEvent, lambda *_: self.inputs.forget_patient())
+        logic.addObserver(slicer.mrmlScene, slicer.mrmlScene.StartCloseEvent, self.inputs.forget_patient)
 
     def enter(self) -> None:
         self._is_open = True
@@ -211,26 +211,8 @@ class AnalyzePanel(VTKObservationMixin):
         self.inputs.show()
         self.outlining.show()
         ui.progressBar.visible = ui.cancelButton.visible = is_busy
-        ui.statusLabel.text = self._status(chosen)
+        segmentation = ui.segmentationSelector.currentNode()
+        ui.statusLabel.text = self._refusal or status(self.logic, needs, chosen, self._source_image, segmentation)
         self._results.show(analyses.by_segment, chosen)
         self.features.show()
         self.viewer.show(analyses.by_segment, chosen)
-
-    def _status(self, chosen: SegmentKey | None) -> str:
-        engine = self.logic.engine
-        if message := self._refusal or engine.problem or (engine.activity and f"{engine.activity}…"):
-            return message
-        if self.logic.jobs.message:
-            return self.logic.jobs.message
-        image, segmentation = self._source_image, self.ui.segmentationSelector.currentNode()
-        lines = []
-        if analysis := chosen and self.logic.analyses.by_segment.get(chosen):
-            is_current = analysis.state is State.CURRENT and analysis.prediction
-            lines += analysis.prediction.warnings if is_current and analysis.prediction else [describe(analysis)]
-        elif not image and self.inputs.needs.inputs:
-            lines.append(_("Load an image."))
-        if self.inputs.needs.roi and image and segmentation and drawn_on(segmentation) not in (None, image):
-            lines.append(
-                _("These outlines were made for another image: {name}.").format(name=drawn_on(segmentation).GetName())
-            )
-        return "\n".join(lines)

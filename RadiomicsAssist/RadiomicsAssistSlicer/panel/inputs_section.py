@@ -52,6 +52,8 @@ class InputsSection:
         # The image that each input had when the form was last known to be its patient's.
         self._seen: dict[str, tuple[Any, str]] = {}
         self._is_rearranging = False
+        # A model without images has no selector to tell by, so any new image may be another patient's.
+        ui.imageSelector.connect("nodeAdded(vtkMRMLNode*)", lambda _node: self.needs.inputs or self.form.clear())
         ui.registerButton.connect("clicked()", self._register)
 
     @property
@@ -81,7 +83,7 @@ class InputsSection:
     def follow_patient(self) -> None:
         """Values and images that may be another patient's are never left in place."""
         now = {name: (node, patient_of(node)) for name, node in self.images.items()}
-        # A model without images has only the panel's image to tell by.
+        # The first selector is followed whatever the model calls it.
         now[""] = self.first.node, patient_of(self.first.node) if self.first.node else ""
         before, self._seen = self._seen, now
         replaced = {
@@ -95,7 +97,7 @@ class InputsSection:
             for rows in self.further:
                 rows.clear()
 
-    def forget_patient(self) -> None:
+    def forget_patient(self, *_event: Any) -> None:
         self._seen = {}
         self.form.clear()
 

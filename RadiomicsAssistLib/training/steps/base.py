@@ -30,7 +30,7 @@ class Sample:
     # Whatever a step keeps for the report.
     details: dict[str, Any] = field(default_factory=dict)
     # Rankings of these very values, which all counts share.
-    rankings: dict[Any, Iterator[int]] = field(default_factory=dict, init=False)
+    rankings: dict[Any, Iterator[Any]] = field(default_factory=dict, init=False)
 
     def through(self, transform: Transform, columns: Array | None = None) -> "Sample":
         return replace(
@@ -92,8 +92,11 @@ class Ranker(Scoped):
         return self
 
     @abstractmethod
-    def rank(self, sample: Sample) -> Iterator[int]:
+    def rank(self, sample: Sample) -> Iterator[Any]:
         """The best first. Only as many are drawn as are needed."""
+
+    def best(self, ranking: Iterator[Any], count: int) -> list[int]:
+        return list(islice(ranking, count))
 
     def fit(self, sample: Sample) -> Sample:
         subjects, others = self.split(sample)
@@ -103,7 +106,7 @@ class Ranker(Scoped):
         if (key := (type(self), self.only)) not in sample.rankings:
             sample.rankings[key] = self.rank(sample.keeping(subjects))
         sample.rankings[key], ranking = tee(sample.rankings[key])
-        return sample.keeping(np.union1d(subjects[list(islice(ranking, count))], others))
+        return sample.keeping(np.union1d(subjects[self.best(ranking, count)], others))
 
     def __str__(self) -> str:
         return f"the best {self.count or f'{self.share:.0%}'} by {super().__str__()}"

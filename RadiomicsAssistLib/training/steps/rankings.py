@@ -13,6 +13,8 @@ from RadiomicsAssistLib.training.steps.base import Ranker, Sample, best_first
 _RELIEF_NEIGHBOURS = 10
 _INFORMATION_NEIGHBOURS = 3
 _RFE_STEP = 0.05
+# On thousands of overlapping cases the solver would go on long after the order of the weights is settled.
+_RFE_ITERATIONS = 50_000
 
 
 def unit_columns(values: Array) -> Array:
@@ -97,21 +99,24 @@ class Relief(Ranker):
 class Rfe(Ranker):
     words = "recursive elimination with a linear SVM"
 
-    def rank(self, sample: Sample) -> Iterator[int]:
+    def rank(self, sample: Sample) -> Iterator[tuple[Array, int]]:
+        """For each round, the columns from worst to best, and how many of them survive it."""
         from sklearn.svm import SVC
 
         left, step = np.arange(len(sample.columns)), max(int(_RFE_STEP * len(sample.columns)), 1)
-        dropped: list[int] = []
         products, classes = sample.values @ sample.values.T, int(sample.outcomes.max()) + 1
-        while left.size > 1:
+        while True:
             weights = np.zeros(left.size)
             for one in range(classes == 2, classes):
-                svm = SVC(kernel="precomputed").fit(products, sample.outcomes == one)
+                svm = SVC(kernel="precomputed", max_iter=_RFE_ITERATIONS).fit(products, sample.outcomes == one)
                 weights += np.square(svm.dual_coef_[0] @ sample.values[svm.support_][:, left])
-            worst, left = np.split(left[np.argsort(weights, kind="stable")], [min(step, left.size - 1)])
+            order = left[np.argsort(weights, kind="stable")]
+            yield order, order.size - step
+            worst, left = np.split(order, [step])
             products -= sample.values[:, worst] @ sample.values[:, worst].T
-            dropped += worst.tolist()
-        return iter([*left.tolist(), *dropped[::-1]])
+
+    def best(self, ranking: Iterator[tuple[Array, int]], count: int) -> list[int]:
+        return list(next(order for order, survivors in ranking if survivors <= count)[-count:])
 
 
 class Mrmr(Ranker):

@@ -222,8 +222,9 @@ def check_whole_image_and_clinical_models_need_no_outline(driver):
     assert driver.table() == [["Whole case", "64.0%", "yes"]]
     if path := os.environ.get("RADIOMICS_ASSIST_SCREENSHOTS"):
         driver.screenshot(Path(path, "clinical.png"))
-    driver.use_model("whole")
     image = slicer.util.loadVolume(str(driver.hospital / "ct.nrrd"))
+    assert set(driver.panel.inputs.form.values.values()) == {""}
+    driver.use_model("whole")
     driver.ui.imageSelector.setCurrentNode(image)
     assert_probability(driver, 1 / (1 + np.exp(-0.002 * (slicer.util.arrayFromVolume(image).mean() + 500))))
     assert driver.viewer.waterfall.prediction
