@@ -104,7 +104,8 @@ def read_table(path: Path, id_columns: Collection[str] | None) -> Table:
 
 def _csv_readings(path: Path) -> Iterator[tuple[Lines, str | None]]:
     with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
-        text = file.read()
+        # macOS writes an accent as a character of its own, which would make two IDs of one.
+        text = unicodedata.normalize("NFC", file.read())
     for delimiter in ",;\t":
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
         yield (

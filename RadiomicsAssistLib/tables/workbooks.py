@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 import warnings
 import zipfile
 import zlib
@@ -41,7 +42,7 @@ def _shown(cell: Any) -> str:
         # An ID typed as 007 is kept as the number 7 with the format 000.
         if value == int(value):
             return f"{int(value):0{len(cell.number_format) if re.fullmatch('0+', cell.number_format) else 1}d}"
-    return "" if value is None else str(value).strip().removesuffix(" 00:00:00")
+    return "" if value is None else unicodedata.normalize("NFC", str(value)).strip().removesuffix(" 00:00:00")
 
 
 def write_sheet(path: Path, rows: Iterable[list[str | float]]) -> None:

@@ -10,7 +10,7 @@ from RadiomicsAssistLib.cases.intake import IMAGE, ImageInput, Intake
 from RadiomicsAssistLib.cohorts.case_list import ListedCase
 from RadiomicsAssistLib.cohorts.runs import warnings_by_case
 from RadiomicsAssistLib.cohorts.tasks import Outcome
-from RadiomicsAssistLib.errors import Refusal
+from RadiomicsAssistLib.errors import Refusal, listed
 from RadiomicsAssistLib.features.parameter_files import load_params
 from RadiomicsAssistLib.features.recipe import Recipe
 from RadiomicsAssistLib.images.volume import Array

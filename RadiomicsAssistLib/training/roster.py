@@ -29,6 +29,10 @@ def read_roster(table: Table, validation: Validation, outcomes: Array, seed: int
     case_ids = _filled(table, "case_id")
     patient_column = next((column for column in PATIENT_COLUMNS if column in table.columns), "case_id")
     patients, cohorts = _filled(table, patient_column), np.full(len(case_ids), TRAINING, object)
+    if patient_column != "case_id":
+        # Taking p7 and P7 for two patients could put one person on both sides of a split.
+        spellings = {name.casefold(): name for name in patients}
+        patients = np.array([spellings[name.casefold()] for name in patients], object)
     if validation.cohort_column:
         cohorts = _named(table, validation.cohort_column)
         cohorts[[canonical(name) in ("train", TRAINING) for name in cohorts]] = TRAINING

@@ -218,7 +218,13 @@ def test_the_audit_finds_the_near_duplicates_across_mmotus_official_split():
         ({"f3": [1.5] * 7 + ["<0.1"] + list(range(112))}, "Line 9 of"),
         ({"f3": [1.5] * 7 + ["inf"] + list(range(112))}, "f3 is 'inf', which is not a number"),
         ({"case_id": [7] * 120}, "more than one row for the ID 7"),
-        ({"patient_id": np.arange(120) // 2, "split": ["train", "test"] * 60}, "in training and in a test cohort"),
+        (
+            {
+                "patient_id": [("é", "E\N{COMBINING ACUTE ACCENT}")[n % 2] + str(n // 2) for n in range(120)],
+                "split": ["train", "test"] * 60,
+            },
+            "in training and in a test cohort",
+        ),
     ],
 )
 def test_a_faulty_cohort_is_refused_and_nothing_is_written(command, refused, tmp_path, changes, cause):

@@ -53,7 +53,9 @@ class InputsSection:
         self._seen: dict[str, tuple[Any, str]] = {}
         self._is_rearranging = False
         # A model without images has no selector to tell by, so any new image may be another patient's.
-        ui.imageSelector.connect("nodeAdded(vtkMRMLNode*)", lambda _node: self.needs.inputs or self.form.clear())
+        ui.imageSelector.connect(
+            "nodeAdded(vtkMRMLNode*)", lambda _node: None if self.needs.inputs else self.form.clear()
+        )
         ui.registerButton.connect("clicked()", self._register)
 
     @property
