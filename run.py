@@ -27,7 +27,7 @@ def install(*arguments: str) -> None:
         print(f"Installing {arguments[-1]} into {ENVIRONMENT}", file=sys.stderr)
         if not Path(PYTHON).exists():
             venv.create(ENVIRONMENT, with_pip=True)
-        run("-m", "pip", "install", "--quiet", *arguments, folder=ROOT)
+        run("-m", "pip", "install", "--quiet", "--no-compile", *arguments, folder=ROOT)
         stamp.touch()
 
 

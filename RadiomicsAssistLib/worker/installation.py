@@ -29,6 +29,8 @@ def install(report: Report, folder: str, requirements: list[str], *, is_first_st
         shutil.rmtree(folder, ignore_errors=True)
     # pip runs in this process, so that it ends with it when the set-up is cancelled or Slicer quits.
     sys.argv = ["pip", "install", "--target", str(Path(folder)), "--only-binary", ":all:", "--no-input", "--no-user"]
+    # Most of their modules are never imported, and compiling them all would double the time.
+    sys.argv += ["--no-compile"]
     sys.argv += ["--progress-bar", "off", "--disable-pip-version-check", "--no-warn-conflicts", *requirements]
     output = _PipOutput(report)
     try:

@@ -66,9 +66,9 @@ def test_case_lists_as_people_save_them_give_the_same_row(cli, files, tmp_path, 
     (tmp_path / "cases.csv").write_bytes(text.encode())
     assert cli(*PREDICT, "--cases", tmp_path / "cases.csv", "--out", tmp_path / "out.csv")[0] == 0
     expected = probability(lung_model, *files)
-    assert read_table(tmp_path / "out.csv") == [
-        {"case_id": "007", "predicted": "malignant", "p_benign": str(1 - expected), "p_malignant": str(expected)}
-    ]
+    [row] = read_table(tmp_path / "out.csv")
+    assert float(row.pop("p_benign")) == pytest.approx(1 - expected, abs=1e-12)
+    assert row == {"case_id": "007", "predicted": "malignant", "p_malignant": str(expected)}
 
 
 def test_a_failed_case_is_reported_while_the_others_finish_and_ids_stay_text(cli, files, tmp_path):

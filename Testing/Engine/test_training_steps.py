@@ -78,7 +78,7 @@ def test_correlation_filters_leave_no_correlated_pair_and_drop_nothing_needlessl
 def test_of_features_that_repeat_each_other_the_familiar_one_is_kept():
     data = dataset(0, features=5)
     data.values[:, 4] = data.values[:, 0] ** 3 + 0.01 * data.values[:, 4]
-    data.features[4] = "T2_original_shape_MeshVolume"
+    data.features[0], data.features[4] = "T2_original_shape_Maximum3DDiameter", "T2_original_shape_MeshVolume"
     assert filters.Spearman().fit(sample_of(data)).columns["name"].tolist() == data.features[1:]
 
 
@@ -103,7 +103,8 @@ def test_the_lasso_equals_scikit_learns_on_the_same_folds(classes, reference):
     assert fit.rad_scores(sample.values) == pytest.approx(
         theirs.predict(sample.values).reshape(120, -1)[:, 0], abs=5e-3
     )
-    assert len(kept(Lasso(rule="one-standard-error"), sample)) < len(kept(Lasso(), sample))
+    cautious = Lasso(rule="one-standard-error").fit(sample).details["lasso"]
+    assert cautious.penalties[cautious.chosen] > theirs.alpha_
 
 
 def test_screening_drops_a_variable_that_only_echoes_another_and_leaves_radiomics_alone():

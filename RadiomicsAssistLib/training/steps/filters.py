@@ -50,8 +50,8 @@ class Pearson(Filter):
 
     def keep(self, sample: Sample) -> Array:
         values = self.compared(sample.values)
-        is_familiar = [name.endswith(_FAMILIAR) for name in sample.columns["name"]]
-        order = best_first(np.where(is_familiar, np.inf, anova_f(values, sample.outcomes)))
+        familiarity = [np.char.endswith(sample.columns["name"].astype(str), name) for name in reversed(_FAMILIAR)]
+        order = np.lexsort([-anova_f(values, sample.outcomes), *np.logical_not(familiarity)])
         units, kept = unit_columns(values[:, order]).T.astype(np.float32), np.zeros(len(order), bool)
         for start in range(0, len(order), _BLOCK):
             block = units[start : start + _BLOCK]
