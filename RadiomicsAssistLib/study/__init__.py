@@ -1,0 +1,1 @@
+"""Reader studies: set-up, blinding, the readers' packages and the collected reads."""
