@@ -22,6 +22,8 @@ class Manifest(Schema):
     vote: Vote
     # What validation measured. Shown, never computed with.
     metrics: dict[str, float] = {}
+    # Of the training images, in Base64; see `fingerprints`.
+    fingerprints: Annotated[str, Field(pattern=r"^([A-Za-z0-9+/]{8})*$")] = ""
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:

@@ -39,6 +39,8 @@ class Gathered:
     listed_cases: int
     findings: list[str] = field(default_factory=list)
     exclusions: dict[str, list[str]] = field(default_factory=dict)
+    # By case ID.
+    fingerprints: dict[str, list[str]] = field(default_factory=dict)
 
 
 def gather(
@@ -108,6 +110,7 @@ def _complete_from_images(study: Gathered, measured: Measured) -> None:
     study.findings += warnings_by_case(measured.outcomes, most=5)
     study.intake = measured.intake.model_copy(update={"clinical": study.intake.clinical})
     study.volumes, clinical = measured.volumes, study.dataset
+    study.fingerprints = dict(zip(study.roster.case_ids, measured.fingerprints, strict=True))
     cases = [case for case, own in enumerate(measured.signatures) if own]
     by_input = zip(*(measured.signatures[case] for case in cases), strict=True)
     study.duplicates = sorted({(cases[a], cases[b]) for own in by_input for a, b in audit.duplicate_images(list(own))})

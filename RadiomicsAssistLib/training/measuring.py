@@ -17,6 +17,7 @@ from RadiomicsAssistLib.errors import Refusal, listed
 from RadiomicsAssistLib.features.extraction import extract
 from RadiomicsAssistLib.images.scan import SUV
 from RadiomicsAssistLib.images.volume import Array
+from RadiomicsAssistLib.models.fingerprints import fingerprints_of
 from RadiomicsAssistLib.models.prediction import check_measurable
 from RadiomicsAssistLib.tables.reading import Table
 from RadiomicsAssistLib.tables.writing import Row
@@ -26,6 +27,8 @@ from RadiomicsAssistLib.training.recipes import completed, with_observed_kinds
 
 PERTURBED_CASES, PERTURBATIONS = 30, 2
 _ABOUT = "@"
+# Raised when more is recorded of a case, so that an earlier journal is not taken for complete.
+_RECORD_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Study:
     intake: Intake
 
     def identity(self) -> str:
-        return repr([self, self.intake.model_dump(exclude_unset=True)])
+        return repr([self, _RECORD_VERSION, self.intake.model_dump(exclude_unset=True)])
 
     def __call__(self, case: ListedCase) -> Outcome:
         measurement = measure(load_case(case.files, self.intake), self.intake)
@@ -49,6 +52,11 @@ class Study:
             "repeats": repeats,
             "volume": float(np.count_nonzero(roi.voxels) * np.prod(roi.grid.spacing)),
             "signatures": [signature(scan.volume) for scan in scans.values()],
+            "fingerprints": [
+                fingerprint
+                for name, extraction in measurement.extractions.items()
+                for fingerprint in fingerprints_of(scans[name].volume, extraction.prepared.alignment.roi)
+            ],
             "kinds": {name: [s.facts.modality, s.facts.unit, s.facts.length_unit] for name, s in scans.items()},
         }
         row: Row = {**measurement.features, _ABOUT: json.dumps(about)}
@@ -75,6 +83,7 @@ class Measured:
     volumes: Array
     # By case, one for each input; none for a case that failed.
     signatures: list[list[str]]
+    fingerprints: list[list[str]]
     outcomes: dict[str, Outcome]
 
 
@@ -115,5 +124,6 @@ def measure_cohort(
         repeats if repeats.size else None,
         np.array([about.get("volume", np.nan) for about in abouts]),
         [about.get("signatures", []) for about in abouts],
+        [about.get("fingerprints", []) for about in abouts],
         outcomes,
     )

@@ -22,6 +22,7 @@ def save_model(
     result: TrainingResult,
     summary: dict[str, Any],
     intake: Intake,
+    fingerprints: str,
     *,
     is_main: bool,
 ) -> None:
@@ -33,6 +34,7 @@ def save_model(
         "classes": result.classes,
         "intake": intake,
         "vote": model.vote,
+        "fingerprints": fingerprints if intake.inputs else "",
     }
     checked = validated(
         Manifest, manifest | {"metrics": stored_metrics(summary, model.result.name)}, "The model cannot be saved"

@@ -10,6 +10,7 @@ from typing import Any
 from RadiomicsAssistLib.cohorts.runs import outcomes_of
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.models.ensemble import Ensemble
+from RadiomicsAssistLib.models.fingerprints import packed
 from RadiomicsAssistLib.reports.cohort.report import write_report
 from RadiomicsAssistLib.reports.cohort.results import APPARENT, CROSS_VALIDATION, ModelResult, TrainingResult
 from RadiomicsAssistLib.training import methods
@@ -97,13 +98,14 @@ def train(protocol: Protocol, source: Source, out: Path, execution: Execution) -
         seed=protocol.seed,
         versions=methods.versions(),
     )
+    fingerprints = packed(one for case in design.cohorts[TRAINING].case_ids for one in study.fingerprints.get(case, []))
     with filling(out) as folder:
         with steady():
             summary = write_report(result, folder) | {"exclusions": study.exclusions}
         (folder / "metrics.json").write_text(json.dumps(summary, indent=1, allow_nan=False), encoding="utf-8")
         (folder / "protocol.yaml").write_text(result.protocol, encoding="utf-8")
         for model in built:
-            save_model(folder, model, protocol, result, summary, intake, is_main=model is built[0])
+            save_model(folder, model, protocol, result, summary, intake, fingerprints, is_main=model is built[0])
     return summary
 
 

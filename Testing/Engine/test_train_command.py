@@ -9,10 +9,14 @@ import pytest
 from PIL import Image
 
 from RadiomicsAssistLib.images.pictures import pixel_grid
+from RadiomicsAssistLib.images.reading import read_image
+from RadiomicsAssistLib.images.roi import read_roi
 from RadiomicsAssistLib.images.volume import Volume
 from RadiomicsAssistLib.models.archive import read_archive
+from RadiomicsAssistLib.models.fingerprints import was_trained_on
+from RadiomicsAssistLib.models.model import load_model
 from RadiomicsAssistLib.training import audit, run
-from reference import ROOT, data
+from reference import ROOT, case_of, data
 from synthetic_cohorts import columns_of, dataset, write_columns
 
 QUICK = "steps: [scale, anova: {count: [3, 6]}]\nclassifiers: [logistic]\nvalidation: {folds: 3}\n"
@@ -260,7 +264,11 @@ def test_a_case_list_gives_a_model_that_takes_images_and_so_does_its_extracted_t
     paths = {key: [folder / row[key] for row in rows] for key in ("image", "mask")}
     paths["image"][5] = "lost.nii.gz"
     protocol = "inputs: {image: {modality: CT, params: {}}}\n" + QUICK.replace("[scale", "[icc, scale")
-    summary = answer(*command(columns | paths, protocol=protocol, source="--cases"))
+    split = {"split": ["train"] * 70 + ["test"] * 10}
+    summary = answer(*command(columns | paths | split, "--cohort-column", "split", protocol=protocol, source="--cases"))
+    model, last = load_model(tmp_path / "out"), zip(paths["image"][68:72], paths["mask"][68:72], strict=True)
+    known = [was_trained_on(model, case_of(read_image(image), read_roi(mask))) for image, mask in last]
+    assert known == [True, True, False, False]
     assert (summary["cross_validation"]["auc"] > 0.8, list(summary["exclusions"].values())) == (
         True,
         [[rows[5]["case_id"]]],
