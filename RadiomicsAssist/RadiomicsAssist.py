@@ -30,28 +30,40 @@ class RadiomicsAssistWidget(ScriptedLoadableModuleWidget):
     def setup(self) -> None:
         from RadiomicsAssistSlicer.logic import RadiomicsAssistLogic
         from RadiomicsAssistSlicer.panel.analyze_panel import AnalyzePanel
+        from RadiomicsAssistSlicer.panel.study_panel import StudyPanel
         from RadiomicsAssistSlicer.panel.train_panel import TrainPanel
 
         super().setup()
         self.logic = RadiomicsAssistLogic()
         self.panel = AnalyzePanel(self.logic)
         self.train_panel = TrainPanel(self.logic, self._use_model)
+        self.study_panel = StudyPanel(self.logic, self._set_reading)
         self.tabs = qt.QTabWidget()
         self.tabs.documentMode = True
         self.tabs.addTab(self.panel.widget, _("Analyze"))
         self.tabs.addTab(self.train_panel.widget, _("Train"))
+        self.tabs.addTab(self.study_panel.widget, _("Study"))
         self.layout.addWidget(self.tabs)
 
     def _use_model(self, path: Path) -> None:
         self.panel.models.add(path)
         self.tabs.setCurrentWidget(self.panel.widget)
 
+    def _set_reading(self, is_reading: bool) -> None:
+        self.logic.engine.is_locked, self.tabs.enabled = is_reading, not is_reading
+        if is_reading:
+            self.panel.exit()
+        elif self.parent.isEntered:
+            self.panel.enter()
+
     def enter(self) -> None:
-        self.panel.enter()
+        if not self.logic.engine.is_locked:
+            self.panel.enter()
 
     def exit(self) -> None:
         self.panel.exit()
 
     def cleanup(self) -> None:
+        self.study_panel.reading.close()
         self.panel.exit()
         self.logic.cleanup()

@@ -23,9 +23,26 @@ def files_in(path: Path) -> list[Path]:
 
 
 @contextmanager
+def _refusing_faults(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Refusal(
+            f"Cannot write {path}: {error.strerror}. Close it in other programs or choose another place."
+        ) from None
+
+
+@contextmanager
+def writing_into(folder: Path) -> Iterator[None]:
+    with _refusing_faults(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        yield
+
+
+@contextmanager
 def _scratch_for(path: Path) -> Iterator[Path]:
     scratch = path.parent / f".partial-{os.getpid()}-{path.name}"
-    try:
+    with _refusing_faults(path):
         if path.is_dir():
             raise IsADirectoryError(errno.EISDIR, "it is a folder")
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -34,10 +51,6 @@ def _scratch_for(path: Path) -> Iterator[Path]:
             yield scratch
         finally:
             scratch.unlink(missing_ok=True)
-    except OSError as error:
-        raise Refusal(
-            f"Cannot write {path}: {error.strerror}. Close it in other programs or choose another place."
-        ) from None
 
 
 @contextmanager

@@ -13,12 +13,13 @@ from slicer.util import VTKObservationMixin
 from RadiomicsAssistLib.cohorts.summary import RunSummary
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistSlicer.analyses import Analyses
-from RadiomicsAssistSlicer.engine.client import Listener
+from RadiomicsAssistSlicer.engine.client import Client, Listener
 from RadiomicsAssistSlicer.engine.engine import Engine
 from RadiomicsAssistSlicer.engine.environment import Environment
 from RadiomicsAssistSlicer.engine.qt_process import QtProcess
 from RadiomicsAssistSlicer.extractions import ExtractionRun
 from RadiomicsAssistSlicer.jobs import Jobs
+from RadiomicsAssistSlicer.long_work import LongWork
 from RadiomicsAssistSlicer.preparation import Preparation
 from RadiomicsAssistSlicer.scene.feature_table import add_feature_table
 from RadiomicsAssistSlicer.scene.voxels import SceneVoxels, segment_name, segment_of
@@ -46,7 +47,9 @@ class RadiomicsAssistLogic(VTKObservationMixin):
         self._watcher = NodeWatcher(self._scene_changed)
         self.jobs = Jobs(self.engine, self._notify)
         self.preparation = Preparation(self.jobs, self.scene)
-        self.training = Training(self.engine.trainer, self._notify)
+        command = self.engine.environment.serve_command
+        self.training = Training(Client(QtProcess, command), self._notify)
+        self.coordination = LongWork(Client(QtProcess, command), self._notify)
         self._is_active = True
         self.extraction: ExtractionRun | None = None
         self._table: Any = None
@@ -130,6 +133,7 @@ class RadiomicsAssistLogic(VTKObservationMixin):
         self.listeners.clear()
         self.set_active(False)
         self.training.cancel()
+        self.coordination.cancel()
         self.engine.stop()
 
     def _scene_closing(self, *_: Any) -> None:

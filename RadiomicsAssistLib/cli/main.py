@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from RadiomicsAssistLib import __version__
-from RadiomicsAssistLib.cli import commands, segment_command, train_command
+from RadiomicsAssistLib.cli import commands, segment_command, study_command, train_command
 from RadiomicsAssistLib.cli.arguments import (
     add_case_arguments,
     add_json_argument,
@@ -54,6 +54,8 @@ def build_parser() -> argparse.ArgumentParser:
     train = subparsers.add_parser("train", help="build and validate a model from a cohort")
     train_command.add_arguments(train)
     train.set_defaults(run=train_command.run)
+
+    study_command.add_arguments(subparsers.add_parser("study", help="run and analyse a reader study"))
 
     contents = subparsers.add_parser("list", help="show the series of a DICOM folder, or the ROIs of a mask")
     contents.add_argument("path", type=Path)

@@ -7,10 +7,10 @@ from RadiomicsAssistLib.images.volume import Array, Grid, Volume
 LARGE_NODULE, SMALL_NODULE = 1, 2
 
 
-def chest_phantom() -> tuple[Volume, Volume]:
-    """The image in HU, and a label map of a large spiculated nodule and a small round one."""
-    random = np.random.default_rng(7)
-    grid = Grid((72, 200, 280), (1.5, 0.9, 0.9), (-125.55, -89.55, -53.25))
+def chest_phantom(seed: int = 7, slices: int = 72, radius: float = 8.5, spicules: float = 5.5) -> tuple[Volume, Volume]:
+    """The image in HU, and a label map of two nodules: one of this radius and these spicules in mm, and a small one."""
+    random = np.random.default_rng(seed)
+    grid = Grid((slices, 200, 280), (1.5, 0.9, 0.9), (-125.55, -89.55, -0.75 * (slices - 1)))
     z, y, x = np.meshgrid(
         *((np.arange(n, dtype=np.float32) - (n - 1) / 2) * s for n, s in zip(grid.shape, grid.spacing, strict=True)),
         indexing="ij",
@@ -30,12 +30,12 @@ def chest_phantom() -> tuple[Volume, Volume]:
         tissue = np.maximum(tissue, 0.8 * filled(0.9 - vessel))
 
     dx, dy, dz = x + 60, y + 8, z - 0.4
-    radius = np.sqrt(dx**2 + dy**2 + dz**2)
-    outline = np.full(grid.shape, 8.5, np.float32)
+    distance = np.sqrt(dx**2 + dy**2 + dz**2)
+    outline = np.full(grid.shape, radius, np.float32)
     for direction in random.normal(size=(40, 3)).astype(np.float32) * np.array([1, 1, 0.5], np.float32):
-        cosine = (dx * direction[0] + dy * direction[1] + dz * direction[2]) / (radius * np.linalg.norm(direction))
-        outline = np.maximum(outline, 8.5 + 5.5 * (1 - 45 * (1 - cosine)))
-    large, small = filled(outline - radius), filled(3 - np.sqrt((x - 62) ** 2 + (y - 20) ** 2 + (z - 0.4) ** 2))
+        cosine = (dx * direction[0] + dy * direction[1] + dz * direction[2]) / (distance * np.linalg.norm(direction))
+        outline = np.maximum(outline, radius + spicules * (1 - 45 * (1 - cosine)))
+    large, small = filled(outline - distance), filled(3 - np.sqrt((x - 62) ** 2 + (y - 20) ** 2 + (z - 0.4) ** 2))
 
     air = lungs * (1 - np.maximum(tissue, np.maximum(large, small)))
     image = -1000 + 1035 * body - 880 * air + 450 * spine + random.normal(0, 22, grid.shape)

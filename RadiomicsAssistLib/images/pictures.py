@@ -46,8 +46,11 @@ def luminance(colors: Array) -> Array:
         return colors[..., 0]
     if colors.dtype.kind != "u":
         raise Refusal("The image has several values per voxel that are not colours. Give one scalar volume.")
-    eight_bit = (colors[..., :3] >> 8 * (colors.itemsize - 1)).astype(np.uint8)
-    return np.asarray(Image.fromarray(eight_bit).convert("L"))
+    return np.asarray(Image.fromarray(eight_bit(colors)).convert("L"))
+
+
+def eight_bit(colors: Array) -> Array:
+    return np.asarray(colors[..., :3] >> 8 * (colors.itemsize - 1)).astype(np.uint8)
 
 
 def pixel_grid(shape: tuple[int, ...]) -> Grid:

@@ -11,7 +11,7 @@ from RadiomicsAssistLib.cases.intake import IMAGE, Intake
 from RadiomicsAssistLib.cases.loading import drawn_on
 from RadiomicsAssistLib.cases.measurement import measure
 from RadiomicsAssistLib.cases.outlines import registered
-from RadiomicsAssistLib.cohorts.case_list import ListOptions, located
+from RadiomicsAssistLib.cohorts.case_list import ListOptions
 from RadiomicsAssistLib.cohorts.runs import run_cases
 from RadiomicsAssistLib.cohorts.tasks import Predict
 from RadiomicsAssistLib.features.parameter_files import ParamsSource
@@ -22,11 +22,10 @@ from RadiomicsAssistLib.models import prediction
 from RadiomicsAssistLib.models.archive import find_model
 from RadiomicsAssistLib.models.model import load_model
 from RadiomicsAssistLib.reports import wording
-from RadiomicsAssistLib.tables.numbers import looks_like_number
-from RadiomicsAssistLib.tables.reading import read_table
 from RadiomicsAssistLib.worker.scene_cases import scene_case
 from RadiomicsAssistLib.worker.scene_scans import SceneImage, scan_of
 from RadiomicsAssistLib.worker.server import Operation, Report
+from RadiomicsAssistLib.worker.study_operations import STUDY_OPERATIONS
 from RadiomicsAssistLib.worker.warm_up import warm_up
 
 NamedRois = list[tuple[str, Volume]]
@@ -123,20 +122,9 @@ def download_segmenter(report: Report, segmenter: str) -> None:
 
 
 def table_columns(report: Report, path: str) -> dict[str, Any]:
-    """The columns that could be an outcome, a cohort or a centre, with their values; and whether it lists images."""
-    from RadiomicsAssistLib.training.outcomes import MAX_CLASSES, distinct_values
+    from RadiomicsAssistLib.worker.table_choices import for_training
 
-    table = read_table(Path(path), None)
-    few = (column for column in table.columns if 1 < len(set(table.cells(column))) <= 2 * MAX_CLASSES)
-    values = {table.titles[column]: distinct_values(list(filter(None, table.cells(column)))) for column in few}
-    cells = (cell for column in table.columns[:50] for cell in table.cells(column)[:1] if cell)
-    has_images = any("mask" in column for column in table.columns) or any(
-        located(table.path.parent, cell).exists() for cell in cells if not looks_like_number(cell)
-    )
-    return {
-        "values": {name: found for name, found in values.items() if len(found) <= MAX_CLASSES},
-        "has_images": has_images,
-    }
+    return for_training(Path(path))
 
 
 def train(report: Report, protocol: str, overrides: dict[str, Any], source: dict[str, Any], out: str) -> dict[str, Any]:
@@ -167,4 +155,4 @@ OPERATIONS: dict[str, Operation] = {
         table_columns,
         train,
     )
-}
+} | STUDY_OPERATIONS

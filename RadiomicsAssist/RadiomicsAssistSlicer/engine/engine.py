@@ -13,9 +13,9 @@ class Engine:
         self._on_change = on_change
         self._installer = Client(spawn, environment.install_command)
         self._worker = Client(spawn, environment.serve_command, on_death=lambda: self._fail(WORKER_DIED))
-        # A process of its own, so that analyses go on meanwhile and cancelling one leaves the other.
-        self.trainer = Client(spawn, environment.serve_command)
         self.is_setting_up = False
+        # During a read of a reader study.
+        self.is_locked = False
         # What the engine is doing for itself, and what last went wrong with it; both for display.
         self.activity = ""
         self.problem = ""
@@ -52,7 +52,7 @@ class Engine:
 
     def start(self) -> None:
         """Starts and warms the worker, if it is not running."""
-        if not self._worker.is_running:
+        if not self._worker.is_running and not self.is_locked:
             self.problem = ""
             self._worker.request(
                 "warm_up", {"filters": not self.is_ready}, Listener(self._warmed, self._fail, self._report)
@@ -60,6 +60,8 @@ class Engine:
             self._report("Starting the engine")
 
     def request(self, operation: str, arguments: dict[str, Any], listener: Listener) -> None:
+        if self.is_locked:
+            return listener.error("The engine is unavailable while a reader's package is open.")
         if not self.is_ready:
             return listener.error("The engine is not set up. Set it up at the top of the panel.")
         self.start()

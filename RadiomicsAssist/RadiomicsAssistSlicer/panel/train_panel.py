@@ -13,6 +13,7 @@ from RadiomicsAssistLib.training.seeds import seed_protocols
 from RadiomicsAssistSlicer import RESOURCES
 from RadiomicsAssistSlicer.engine.client import Listener
 from RadiomicsAssistSlicer.logic import RadiomicsAssistLogic
+from RadiomicsAssistSlicer.panel.widgets import chosen, offer
 
 
 class TrainPanel:
@@ -73,22 +74,22 @@ class TrainPanel:
             (ui.cohortSelector, _("None")),
             (ui.centreSelector, _("None")),
         ):
-            _offer(selector, none, list(self._values))
+            offer(selector, none, list(self._values))
         self._list_values()
 
     def _list_values(self) -> None:
         ui = self.ui
-        classes = self._values.get(_chosen(ui.outcomeSelector) or "", [])
-        _offer(ui.positiveSelector, _("Automatic"), classes if len(classes) == 2 else [])
-        _offer(ui.externalSelector, _("None"), self._values.get(_chosen(ui.centreSelector) or "", []))
+        classes = self._values.get(chosen(ui.outcomeSelector) or "", [])
+        offer(ui.positiveSelector, _("Automatic"), classes if len(classes) == 2 else [])
+        offer(ui.externalSelector, _("None"), self._values.get(chosen(ui.centreSelector) or "", []))
         self._show()
 
     def _start(self) -> None:
-        ui, external = self.ui, _chosen(self.ui.externalSelector)
+        ui, external = self.ui, chosen(self.ui.externalSelector)
         validation = {
             "test_fraction": ui.testShare.value / 100 if ui.testShare.value >= 0 else None,
-            "cohort_column": _chosen(ui.cohortSelector),
-            "centre_column": _chosen(ui.centreSelector),
+            "cohort_column": chosen(ui.cohortSelector),
+            "centre_column": chosen(ui.centreSelector),
             "external_centres": [external] if external else None,
         }
         overrides: dict[str, Any] = {
@@ -99,17 +100,17 @@ class TrainPanel:
         source = {
             "path": ui.sourcePath.currentPath,
             "is_table": ui.kindSelector.currentIndex == 1,
-            "outcome": _chosen(ui.outcomeSelector),
-            "positive": _chosen(ui.positiveSelector),
+            "outcome": chosen(ui.outcomeSelector),
+            "positive": chosen(ui.positiveSelector),
             "clinical_table": ui.clinicalPath.currentPath or None,
         }
-        self._training.start(
+        self._training.train(
             ui.protocolSelector.currentData, overrides, source, Path(ui.outPath.currentPath).absolute()
         )
 
     def _show(self) -> None:
         ui, training, is_ready = self.ui, self._training, self._logic.engine.is_ready
-        is_complete = bool(_chosen(ui.outcomeSelector) and ui.outPath.currentPath)
+        is_complete = bool(chosen(ui.outcomeSelector) and ui.outPath.currentPath)
         ui.trainButton.enabled = is_ready and is_complete and not training.is_running
         ui.trainProgress.visible = ui.cancelTrainingButton.visible = training.is_running
         done, ui.trainProgress.maximum = training.progress
@@ -130,17 +131,3 @@ class TrainPanel:
         kinds = f"{_('Protocols')} (*.yaml *.yml)"
         if name := qt.QFileDialog.getOpenFileName(slicer.util.mainWindow(), _("Open a protocol"), "", kinds):
             self.add_protocol(Path(name))
-
-
-def _chosen(selector: Any) -> str | None:
-    return selector.currentText if selector.currentIndex > 0 else None
-
-
-def _offer(selector: Any, none: str, names: list[str]) -> None:
-    """Keeps the choice, if it is still among them."""
-    before, was_blocked = _chosen(selector), selector.blockSignals(True)
-    selector.clear()
-    selector.addItems([none, *names])
-    selector.setCurrentIndex(names.index(before) + 1 if before in names else 0)
-    selector.enabled = bool(names)
-    selector.blockSignals(was_blocked)

@@ -31,3 +31,17 @@ def remove_rows(layout: Any) -> None:
         item.widget().blockSignals(True)
         item.widget().hide()
         item.widget().deleteLater()
+
+
+def chosen(selector: Any) -> str | None:
+    return selector.currentText if selector.currentIndex > 0 else None
+
+
+def offer(selector: Any, none: str, names: list[str]) -> None:
+    """Keeps the choice, if it is still among them."""
+    before, was_blocked = chosen(selector), selector.blockSignals(True)
+    selector.clear()
+    selector.addItems([none, *names])
+    selector.setCurrentIndex(names.index(before) + 1 if before in names else 0)
+    selector.enabled = bool(names)
+    selector.blockSignals(was_blocked)

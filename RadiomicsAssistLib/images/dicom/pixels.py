@@ -14,6 +14,11 @@ _PIXEL_DATA = 0x7FE0_0010
 
 
 def stored_pixels(frame: Frame) -> Array:
+    return luminance(pixels) if (pixels := decoded_pixels(frame)).ndim == 3 else pixels
+
+
+def decoded_pixels(frame: Frame) -> Array:
+    """With a third axis if they are colours."""
     file = frame.file
     with reading(file.filename):
         syntax, bits, colors = file.file_meta.TransferSyntaxUID, file.BitsAllocated, file.PhotometricInterpretation
@@ -27,7 +32,7 @@ def stored_pixels(frame: Frame) -> Array:
         elif colors == "MONOCHROME1":
             # Its lowest value is white. Slicer and ITK turn it round too.
             pixels = ~pixels if pixels.dtype.kind == "i" else 2**file.BitsStored - 1 - pixels
-    return luminance(pixels) if pixels.ndim == 3 else pixels
+    return pixels
 
 
 def _bits(frame: Frame) -> Array:
