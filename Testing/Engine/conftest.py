@@ -11,6 +11,7 @@ from RadiomicsAssistLib.images.itk import to_itk
 from RadiomicsAssistLib.images.phantom import LARGE_NODULE, chest_phantom
 from RadiomicsAssistLib.models.model import load_model
 from reference import data
+from studies import FakeClock, new_study, write_cohort
 
 
 @pytest.fixture(scope="session")
@@ -96,3 +97,18 @@ def unpacked(tmp_path_factory):
         return folder
 
     return unpack
+
+
+@pytest.fixture(scope="session")
+def cohort(tmp_path_factory):
+    return write_cohort(tmp_path_factory.mktemp("cohort"))
+
+
+@pytest.fixture
+def fake():
+    return FakeClock()
+
+
+@pytest.fixture
+def study(cohort, tmp_path, fake):
+    return new_study(cohort, tmp_path / "study", fake.clock)

@@ -30,11 +30,11 @@ def slicer_environment(window=True, engine_home=None):
     return environment if window else environment | {"QT_QPA_PLATFORM": "offscreen"}
 
 
-def run_slicer(script, *arguments, window=True, engine_home=None, **options):
+def run_slicer(script, *arguments, window=True, engine_home=None, timeout=600, **options):
     return subprocess.run(
         slicer_command(script, *arguments, window=window, **options),
         env=slicer_environment(window, engine_home),
         capture_output=True,
         text=True,
-        timeout=600,
+        timeout=timeout,
     )

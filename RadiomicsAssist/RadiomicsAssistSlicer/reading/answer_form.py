@@ -15,6 +15,7 @@ from RadiomicsAssistSlicer.reading.rating_scale import RatingScale
 
 # There are 26 letters, and a model may have 30 classes.
 DIAGNOSIS_KEYS = [*ascii_uppercase, "F1", "F2", "F3", "F4"]
+_LONGEST_NAME_FOR_TWO_COLUMNS = 22
 
 
 class AnswerForm:
@@ -22,12 +23,13 @@ class AnswerForm:
         """`note` is told of each choice, as a session takes it."""
         self._ui, self._note = ui, note
         self._given: dict[str, Any] = {}
+        columns = 2 if max(map(len, form.classes)) <= _LONGEST_NAME_FOR_TWO_COLUMNS else 1
         self.diagnosis_buttons = {name: qt.QPushButton() for name in form.classes}
-        for key, (name, button) in zip(DIAGNOSIS_KEYS, self.diagnosis_buttons.items(), strict=False):
-            button.text = f"{key}    {name.replace('&', '&&')}"
+        for place, (name, button) in enumerate(self.diagnosis_buttons.items()):
+            button.text = f"{DIAGNOSIS_KEYS[place]}    {name.replace('&', '&&')}"
             button.checkable, button.focusPolicy = True, qt.Qt.NoFocus
             button.connect("clicked()", partial(self._diagnose, name))
-            ui.diagnosisBox.layout().addWidget(button)
+            ui.diagnosisBox.layout().addWidget(button, *divmod(place, columns))
         ui.ratingLabel.text = _("Likelihood of {target}").format(target=form.target)
         self.scale = RatingScale(lambda goes_on: self.changed("rating", self.scale.rating, goes_on=goes_on))
         ui.ratingBox.layout().addWidget(self.scale)

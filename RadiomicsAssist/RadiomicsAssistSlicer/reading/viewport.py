@@ -46,30 +46,21 @@ class Viewport:
         self._corners.GetTextProperty().SetColor(*colors.MUTED)
 
     def clear(self) -> None:
-        self._layers.SetLinkedControl(False)
-        self._layers.SetBackgroundVolumeID(None)
-        self._layers.SetForegroundVolumeID(None)
-        self._layers.SetLabelVolumeID(None)
+        self._set_layers(None, None, None, is_linked=False)
 
-    def show(self, view: View, *, is_linked: bool) -> None:
-        self.view, volumes = view, self._volumes
-        self._layers.SetBackgroundVolumeID(volumes.image_node(view.image).GetID())
-        if view.overlay is not None:
-            self._layers.SetForegroundVolumeID(volumes.image_node(view.overlay, as_overlay=True).GetID())
-        self._layers.SetLinkedControl(is_linked)
-        self.show_outline(True)
-
-    def show_outline(self, is_shown: bool) -> None:
-        roi = self._volumes.roi_node(self.view.image) if is_shown else None
-        self._layers.SetLabelVolumeID(roi and roi.GetID())
+    def show(self, *, with_outline: bool, is_linked: bool) -> None:
+        view, volumes = self.view, self._volumes
+        overlay = None if view.overlay is None else volumes.image_node(view.overlay, as_overlay=True)
+        roi = volumes.roi_node(view.image) if with_outline else None
+        self._set_layers(volumes.image_node(view.image), overlay, roi, is_linked=is_linked)
 
     def fit(self, plane: str) -> None:
-        """The whole image, in its own plane that is nearest to this one."""
-        image = self._volumes.images[self.view.image]
+        """The whole image, in its own plane that is nearest to this one, and through the lesion if that is shown."""
+        image, volume = self._volumes.images[self.view.image], self._volumes.image_node(self.view.image)
         self.node.SetOrientation(plane)
-        self.node.RotateToVolumePlane(self._volumes.image_node(self.view.image))
-        self.logic.FitSliceToBackground()
-        self.logic.SnapSliceOffsetToIJK()
+        self.node.RotateToVolumePlane(volume)
+        self.logic.FitSliceToVolume(volume, *self.node.GetDimensions()[:2])
+        self.go_to_centre()
         self.node.SetRulerType(self.node.RulerTypeThin if image.length_unit == "mm" else self.node.RulerTypeNone)
         names = [
             self._volumes.images[place].name for place in (self.view.overlay, self.view.image) if place is not None
@@ -81,9 +72,8 @@ class Viewport:
         for edge, direction in sides.items():
             self._corners.SetText(edge, _side(direction) if image.grid.dimensions == 3 else "")
 
-    def go_to_lesion(self) -> None:
-        if (centre := self._volumes.lesion_centre(self.view.image)) is not None:
-            self.node.JumpSliceByOffsetting(*RAS_TO_LPS[:3, :3] @ centre)
+    def go_to_centre(self) -> None:
+        self.node.JumpSliceByOffsetting(*RAS_TO_LPS[:3, :3] @ self._volumes.centre(self.view.image))
 
     def scroll(self, slices: int) -> None:
         bounds = [0.0] * 6
@@ -113,6 +103,14 @@ class Viewport:
         self.widget.deleteLater()
         for node in (self._layers, self.node):
             slicer.mrmlScene.RemoveNode(node)
+
+    def _set_layers(self, image: Any, overlay: Any, roi: Any, *, is_linked: bool) -> None:
+        # All at once, for each change would cut the volumes anew.
+        with slicer.util.NodeModify(self._layers):
+            self._layers.SetLinkedControl(is_linked)
+            self._layers.SetBackgroundVolumeID(image and image.GetID())
+            self._layers.SetForegroundVolumeID(overlay and overlay.GetID())
+            self._layers.SetLabelVolumeID(roi and roi.GetID())
 
 
 def _side(direction: Array) -> str:

@@ -1,5 +1,7 @@
 """The reading window's views, hung for one case, with their windows and planes."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -33,11 +35,11 @@ class Views:
         return self._all[: len(self._hung)]
 
     def arrange(self, item: Item) -> None:
-        """Empty views in their places. They have their sizes once Qt has laid them out."""
-        self.clear()
+        """Puts the views in their places. They have their sizes once Qt has laid them out."""
         hung, self.is_aligned = hang(item, self._plan.layout), item.is_aligned
         if hung == self._hung:
             return
+        self.clear()
         self._hung, grid = hung, self._ui.viewsBox.layout()
         self._all += [Viewport(number, self.volumes, self._owner) for number in range(len(self._all), len(hung))]
         for viewport in self._all:
@@ -58,34 +60,36 @@ class Views:
         self.volumes.load([], [])
 
     def show(self, item: Item, voxels: list[Array], rois: list[Volume]) -> None:
+        self.clear()
         self.volumes.load(item.images, voxels)
+        self.volumes.set_rois(rois)
         for viewport, view in zip(self.viewports, self._hung, strict=True):
-            viewport.show(view, is_linked=item.is_aligned)
+            viewport.view = view
         self._offer_windows()
         self._ui.planeButton.visible = all(min(image.grid.shape) > 1 for image in item.images)
-        self.volumes.set_rois(rois)
         self.reset()
 
     def change_rois(self, rois: list[Volume]) -> None:
         """For the second look at a case. The views stay as the reader has set them, unless an ROI is new."""
-        is_new = self.volumes.lesion_centre(0) is None
+        is_new = not self.volumes.rois
+        self._show_outline(False)
         self.volumes.set_rois(rois)
         self._offer_outline()
-        for viewport in self.viewports * is_new:
-            viewport.go_to_lesion()
+        for viewport in self.viewports if is_new and rois else []:
+            viewport.go_to_centre()
 
     def reset(self) -> None:
+        # Views that are still empty are fitted at no cost.
+        self.fit(0)
         for place, selector in self._window_selectors.items():
             selector.setCurrentIndex(0)
             self._apply_window(place)
         self._offer_outline()
-        self.fit(0)
 
     def fit(self, turns: int) -> None:
         self._turns = turns * (not self._ui.planeButton.isHidden())
         for viewport in self.viewports:
             viewport.fit(PLANES[(PLANES.index(viewport.view.plane) + self._turns) % len(PLANES)])
-            viewport.go_to_lesion()
         if self.is_aligned:
             self._match_first_of_each_plane()
 
@@ -95,9 +99,19 @@ class Views:
         selector.setCurrentIndex((selector.currentIndex + 1) % selector.count)
         self._apply_window(place)
 
-    def render(self) -> None:
-        for viewport in self.viewports:
-            viewport.widget.sliceView().forceRender()
+    @contextmanager
+    def drawn_once(self) -> Iterator[None]:
+        """A view would otherwise draw a case that is half set up. They are drawn when the block ends."""
+        views = [viewport.widget.sliceView() for viewport in self.viewports]
+        for view in views:
+            view.pauseRender()
+        try:
+            yield
+        finally:
+            for view in views:
+                view.resumeRender()
+        for view in views:
+            view.forceRender()
 
     def close(self) -> None:
         self.clear()
@@ -118,13 +132,13 @@ class Views:
                 viewport.node.UpdateMatrices()
 
     def _offer_outline(self) -> None:
-        self._ui.outlineButton.visible = self.volumes.lesion_centre(0) is not None
+        self._ui.outlineButton.visible = bool(self.volumes.rois)
         self._ui.outlineButton.checked = True
         self._show_outline(True)
 
     def _show_outline(self, is_shown: bool) -> None:
         for viewport in self.viewports:
-            viewport.show_outline(is_shown)
+            viewport.show(with_outline=is_shown, is_linked=self.is_aligned)
 
     def _offer_windows(self) -> None:
         remove_rows(row := self._ui.windowsBox.layout())

@@ -20,7 +20,7 @@ class CaseVolumes:
         self.images: list[StoredImage] = []
         self._voxels: list[Array] = []
         self._data: list[Any] = []
-        self._rois: list[Volume] = []
+        self.rois: list[Volume] = []
         self._nodes: dict[tuple[str, int], Any] = {}
         self._outline_colors = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLColorTableNode", "Outline")
         self._outline_colors.SetTypeToUser()
@@ -35,7 +35,7 @@ class CaseVolumes:
         self.images, self._voxels, self._data = images, voxels, list(map(_viewed, voxels))
 
     def set_rois(self, rois: list[Volume]) -> None:
-        self._rois = rois
+        self.rois = rois
         for (kind, _), node in self._nodes.items():
             if kind == "ROI":
                 node.SetAndObserveImageData(None)
@@ -53,27 +53,26 @@ class CaseVolumes:
         return node
 
     def roi_node(self, place: int) -> Any:
-        if not self._rois:
+        if not self.rois:
             return None
         # Slicer draws no outline along a volume's own edge.
-        roi = self._rois[place]
+        roi = self.rois[place]
         box = roi.box.grown(1)
         node = self._node("ROI", place, _viewed(roi.padded_to(box, np.uint8)[..., None]), roi.grid.cropped(box))
         node.GetDisplayNode().SetAndObserveColorNodeID(self._outline_colors.GetID())
         node.GetDisplayNode().SetSliceIntersectionThickness(1)
         return node
 
-    def lesion_centre(self, place: int) -> Array | None:
-        """LPS; the voxel of the ROI that is nearest to its middle."""
-        if not self._rois:
-            return None
-        indices = np.argwhere(self._rois[place].voxels)
-        return self._rois[place].grid.points(indices[((indices - indices.mean(axis=0)) ** 2).sum(axis=1).argmin()])
+    def centre(self, place: int) -> Array:
+        """In LPS, the voxel that is nearest to the middle of the ROI, or without one, of the image."""
+        if not self.rois:
+            return self.images[place].grid.points(np.floor_divide(self.images[place].grid.shape, 2))
+        indices = np.argwhere(self.rois[place].voxels)
+        return self.rois[place].grid.points(indices[((indices - indices.mean(axis=0)) ** 2).sum(axis=1).argmin()])
 
     def set_window(self, place: int, low: float, high: float) -> None:
-        for kind in ("Image", "Overlay", "Picture"):
-            if node := self._nodes.get((kind, place)):
-                node.GetDisplayNode().SetWindowLevelMinMax(low, high)
+        for as_overlay in {False, self.images[place].modality == "PT"}:
+            self.image_node(place, as_overlay=as_overlay).GetDisplayNode().SetWindowLevelMinMax(low, high)
 
     def value_at(self, place: int, point: Array) -> float | None:
         """None outside the image, and for colours."""

@@ -35,6 +35,8 @@ class ReadingWindow(qt.QWidget):
         self.layout().setContentsMargins(0, 0, 0, 0)
         self.waterfall = WaterfallPane()
         ui.modelBox.layout().addWidget(self.waterfall)
+        # The images must be as large in one arm as in the other.
+        ui.answerBox.setSizePolicy(qt.QSizePolicy.Ignored, qt.QSizePolicy.Preferred)
         self.views, self.prefetcher = Views(ui, session.plan), Prefetcher(session.read_images)
         self.form = AnswerForm(ui, session.plan.form, session.note)
         self.pointer = Pointer(ui, self.views, self._marked)
@@ -103,14 +105,13 @@ class ReadingWindow(qt.QWidget):
         qt.QTimer.singleShot(0, lambda: self._present(step) if self._is_open else None)
 
     def _present(self, step: Step) -> None:
-        if not self._material:
-            try:
-                self._material = self._begin(step)
-            except Refusal as refusal:
-                return self._cover(_("The next case cannot be shown"), texts.standing(self.session), str(refusal))
+        try:
+            with self.views.drawn_once():
+                self._material = self._material or self._begin(step)
+        except Refusal as refusal:
+            return self._cover(_("The next case cannot be shown"), texts.standing(self.session), str(refusal))
         self.ui.casePage.enabled = self.ui.toolsBox.enabled = True
         self.ui.casePage.setFocus()
-        self.views.render()
         self.repaint()
         self.session.start_timing()
         for following in self.session.plan.items[step.place + 1 : step.place + 2]:
@@ -124,8 +125,8 @@ class ReadingWindow(qt.QWidget):
             self.views.change_rois(material.rois)
         else:
             self.views.show(step.item, voxels, material.rois)
+            self.pointer.reset()
         self._item = step.item
-        self.pointer.reset()
         self.form.clear()
         self.waterfall.display("", material.prediction, "")
         self.ui.clinicalLabel.text = "\n".join(f"{name}: {value}" for name, value in material.clinical.items())
