@@ -1,7 +1,6 @@
 """The figures of a training run, as metrics.json holds them and the report shows them."""
 
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
@@ -18,21 +17,12 @@ from RadiomicsAssistLib.reports.cohort.samples import (
     nested,
     scored_cohorts,
 )
+from RadiomicsAssistLib.reports.json_values import json_safe
 
 
 def summarize(result: TrainingResult) -> Measures:
     """Plain JSON values, with None for what is undefined. The top level describes the main model."""
     return json_safe(analyze(result))  # type: ignore[no-any-return]
-
-
-def json_safe(value: Any) -> Any:
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {str(key): json_safe(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [json_safe(item) for item in value]
-    return None if isinstance(value, float) and not np.isfinite(value) else value
 
 
 def analyze(result: TrainingResult) -> Measures:

@@ -1,15 +1,8 @@
-"""Writing the report: one HTML file that needs no other, with its figures and tables beside it."""
+"""Writing the report on a training run."""
 
-from base64 import b64encode
-from importlib.resources import files
 from pathlib import Path
 
-from jinja2 import Environment, StrictUndefined
-
-from RadiomicsAssistLib.files import replacing
-from RadiomicsAssistLib.reports.cohort.blocks import Picture, Table, shown
-from RadiomicsAssistLib.reports.cohort.figures.canvas import report_style, svg_of
-from RadiomicsAssistLib.reports.cohort.metrics import analyze, json_safe
+from RadiomicsAssistLib.reports.cohort.metrics import analyze
 from RadiomicsAssistLib.reports.cohort.results import TrainingResult
 from RadiomicsAssistLib.reports.cohort.samples import Measures
 from RadiomicsAssistLib.reports.cohort.sections import (
@@ -24,8 +17,8 @@ from RadiomicsAssistLib.reports.cohort.sections import (
     robustness,
     selection,
 )
-from RadiomicsAssistLib.reports.wording import RESEARCH_USE
-from RadiomicsAssistLib.tables.writing import write_csv
+from RadiomicsAssistLib.reports.json_values import json_safe
+from RadiomicsAssistLib.reports.page import write_page
 
 SECTIONS = {
     "Summary": overview.headline,
@@ -53,30 +46,6 @@ SECTIONS = {
 def write_report(result: TrainingResult, folder: Path) -> Measures:
     """Writes report.html, figures/*.svg and tables/*.csv, and returns what `summarize` would."""
     summary = analyze(result)
-    with report_style():
-        sections = {
-            title: [_saved(block, folder) for block in section(result, summary)] for title, section in SECTIONS.items()
-        }
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters["shown"] = shown
-    template = environment.from_string(files(__package__).joinpath("report.html").read_text(encoding="utf-8"))
-    page = template.render(result=result, sections=sections, notice=RESEARCH_USE, author_items=methods.AUTHOR_ITEMS)
-    _write(folder / "report.html", page.encode())
+    sections = {title: section(result, summary) for title, section in SECTIONS.items()}
+    write_page(folder, "cohort/report.html", result.title, sections, result=result, author_items=methods.AUTHOR_ITEMS)
     return json_safe(summary)  # type: ignore[no-any-return]
-
-
-def _saved(block: str | Table | Picture, folder: Path) -> dict[str, object]:
-    """Writes the block's own file, and gives what the template needs of it."""
-    if isinstance(block, str):
-        return {"kind": "text", "text": block}
-    if isinstance(block, Table):
-        write_csv(folder / (file := f"tables/{block.name}.csv"), block.csv_rows())
-        return {"kind": "table", "file": file, "table": block}
-    _write(folder / (file := f"figures/{block.name}.svg"), svg := svg_of(block.figure))
-    # As an image, an SVG keeps its IDs and styles to itself.
-    return {"kind": "picture", "file": file, "caption": block.caption, "base64": b64encode(svg).decode()}
-
-
-def _write(path: Path, content: bytes) -> None:
-    with replacing(path) as scratch:
-        scratch.write_bytes(content)

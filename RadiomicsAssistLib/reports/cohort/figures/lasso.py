@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from RadiomicsAssistLib.images.volume import Array
-from RadiomicsAssistLib.reports.cohort.figures.canvas import (
+from RadiomicsAssistLib.reports.canvas import (
     LOWERS,
     MUTED,
     PAGE_WIDTH,

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from scipy.stats import rankdata
 
 from RadiomicsAssistLib.images.volume import Array
-from RadiomicsAssistLib.reports.cohort.figures.canvas import LOWERS, MUTED, RAISES, color, fitted, label_rows, panels
+from RadiomicsAssistLib.reports.canvas import LOWERS, MUTED, RAISES, color, fitted, label_rows, panels
 from RadiomicsAssistLib.reports.cohort.results import Attributions
 from RadiomicsAssistLib.stats.smoothing import lowess
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from RadiomicsAssistLib.images.volume import Array
-from RadiomicsAssistLib.reports.cohort.blocks import DASH, Blocks, Cells, PValue, Quantity, Table, shown
+from RadiomicsAssistLib.reports.blocks import DASH, Blocks, Cells, PValue, Quantity, Table, shown
 from RadiomicsAssistLib.reports.cohort.results import TrainingResult
 from RadiomicsAssistLib.reports.cohort.samples import Measures
 from RadiomicsAssistLib.reports.cohort.variables import MOST_LEVELS, is_known, level_name, levels_of

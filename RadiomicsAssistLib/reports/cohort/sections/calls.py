@@ -1,19 +1,11 @@
 """The calls that the models make: their measures, confusion matrices, and each case's."""
 
-from RadiomicsAssistLib.reports.cohort.blocks import (
-    CLASS_MEASURES,
-    MEASURE_NAMES,
-    Blocks,
-    Picture,
-    Table,
-    call_keys,
-    cohort_label,
-    estimate,
-)
+from RadiomicsAssistLib.reports.blocks import CLASS_MEASURES, MEASURE_NAMES, Blocks, Picture, Table
+from RadiomicsAssistLib.reports.cohort.cells import call_keys, cohort_label, estimate
 from RadiomicsAssistLib.reports.cohort.figures.charts import confusion_panels
-from RadiomicsAssistLib.reports.cohort.figures.curves import radar
 from RadiomicsAssistLib.reports.cohort.results import APPARENT, TrainingResult
 from RadiomicsAssistLib.reports.cohort.samples import Measures, by_cohort, scored_cohorts, side_by_side
+from RadiomicsAssistLib.reports.curves import radar
 
 
 def classification(result: TrainingResult, summary: Measures) -> Blocks:

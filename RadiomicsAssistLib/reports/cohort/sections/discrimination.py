@@ -1,24 +1,12 @@
 """ROC curves and AUCs of the models and of the single classifiers, and their comparison."""
 
 from RadiomicsAssistLib.images.volume import Array
-from RadiomicsAssistLib.reports.cohort.blocks import (
-    MEASURE_NAMES,
-    Blocks,
-    Cells,
-    Picture,
-    PValue,
-    Table,
-    auc_name,
-    call_keys,
-    cohort_label,
-    estimate,
-    shown,
-    with_delong,
-)
-from RadiomicsAssistLib.reports.cohort.figures.canvas import line_style
-from RadiomicsAssistLib.reports.cohort.figures.curves import Curve, unit_square
+from RadiomicsAssistLib.reports.blocks import MEASURE_NAMES, Blocks, Cells, Picture, PValue, Table, shown
+from RadiomicsAssistLib.reports.canvas import line_style
+from RadiomicsAssistLib.reports.cohort.cells import auc_name, call_keys, cohort_label, estimate, with_delong
 from RadiomicsAssistLib.reports.cohort.results import APPARENT, Scores, TrainingResult
 from RadiomicsAssistLib.reports.cohort.samples import Measures, by_cohort, scored_cohorts, side_by_side
+from RadiomicsAssistLib.reports.curves import Curve, unit_square
 from RadiomicsAssistLib.stats.roc import roc_curve
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from RadiomicsAssistLib.reports.cohort.blocks import Blocks, Picture, Table
+from RadiomicsAssistLib.reports.blocks import Blocks, Picture, Table
 from RadiomicsAssistLib.reports.cohort.figures.charts import scatter
 from RadiomicsAssistLib.reports.cohort.figures.shap import bar_plot, beeswarm, dependence, force_plots, strongest
 from RadiomicsAssistLib.reports.cohort.results import TrainingResult

@@ -1,6 +1,6 @@
 """The methods paragraph, and what only the authors can add to it."""
 
-from RadiomicsAssistLib.reports.cohort.blocks import Blocks
+from RadiomicsAssistLib.reports.blocks import Blocks
 from RadiomicsAssistLib.reports.cohort.results import TrainingResult
 from RadiomicsAssistLib.reports.cohort.samples import Measures, training_cohort
 from RadiomicsAssistLib.stats.arithmetic import SIGNIFICANCE

@@ -3,11 +3,11 @@
 import numpy as np
 
 from RadiomicsAssistLib.images.volume import Array
-from RadiomicsAssistLib.reports.cohort.blocks import Blocks, Cells, Estimate, Picture, PValue, Table
-from RadiomicsAssistLib.reports.cohort.figures.charts import forest
+from RadiomicsAssistLib.reports.blocks import Blocks, Cells, Estimate, Picture, PValue, Table
 from RadiomicsAssistLib.reports.cohort.results import TrainingResult
 from RadiomicsAssistLib.reports.cohort.samples import Measures, training_cohort
 from RadiomicsAssistLib.reports.cohort.variables import MOST_LEVELS, is_known, level_name, levels_of
+from RadiomicsAssistLib.reports.forest import forest
 from RadiomicsAssistLib.stats.arithmetic import SIGNIFICANCE
 from RadiomicsAssistLib.stats.logistic import SEPARATION, fit_logistic
 from RadiomicsAssistLib.stats.roc import scored_classes

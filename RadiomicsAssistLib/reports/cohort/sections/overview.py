@@ -2,16 +2,8 @@
 
 import numpy as np
 
-from RadiomicsAssistLib.reports.cohort.blocks import (
-    MEASURE_NAMES,
-    Blocks,
-    Picture,
-    Table,
-    auc_name,
-    call_keys,
-    estimate,
-    shown,
-)
+from RadiomicsAssistLib.reports.blocks import MEASURE_NAMES, Blocks, Picture, Table, shown
+from RadiomicsAssistLib.reports.cohort.cells import auc_name, call_keys, estimate
 from RadiomicsAssistLib.reports.cohort.figures.charts import flow_chart
 from RadiomicsAssistLib.reports.cohort.results import APPARENT, TrainingResult
 from RadiomicsAssistLib.reports.cohort.samples import Measures, by_cohort

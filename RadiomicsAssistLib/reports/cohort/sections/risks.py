@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from RadiomicsAssistLib.reports.cohort.blocks import Blocks, Cells, Picture, PValue, Table, cohort_label, estimate
-from RadiomicsAssistLib.reports.cohort.figures.canvas import MUTED, line_style, marker
-from RadiomicsAssistLib.reports.cohort.figures.curves import REFERENCE, Curve, decision_panels, unit_square
+from RadiomicsAssistLib.reports.blocks import Blocks, Cells, Picture, PValue, Table
+from RadiomicsAssistLib.reports.canvas import MUTED, line_style, marker
+from RadiomicsAssistLib.reports.cohort.cells import cohort_label, estimate
 from RadiomicsAssistLib.reports.cohort.results import APPARENT, TrainingResult
 from RadiomicsAssistLib.reports.cohort.samples import Measures, by_cohort, scored_cohorts, side_by_side
+from RadiomicsAssistLib.reports.curves import REFERENCE, Curve, decision_panels, unit_square
 from RadiomicsAssistLib.stats.decision import net_benefit
 from RadiomicsAssistLib.stats.roc import scored_classes
 

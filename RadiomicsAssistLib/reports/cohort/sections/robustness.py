@@ -2,20 +2,13 @@
 
 import numpy as np
 
-from RadiomicsAssistLib.reports.cohort.blocks import (
-    MEASURE_NAMES,
-    Blocks,
-    Picture,
-    Table,
-    auc_name,
-    call_keys,
-    cohort_label,
-    estimate,
-)
-from RadiomicsAssistLib.reports.cohort.figures.charts import dot_plot, forest
+from RadiomicsAssistLib.reports.blocks import MEASURE_NAMES, Blocks, Picture, Table
+from RadiomicsAssistLib.reports.cohort.cells import auc_name, call_keys, cohort_label, estimate
+from RadiomicsAssistLib.reports.cohort.figures.charts import dot_plot
 from RadiomicsAssistLib.reports.cohort.results import APPARENT, TrainingResult
 from RadiomicsAssistLib.reports.cohort.samples import Measures, by_cohort, side_by_side
 from RadiomicsAssistLib.reports.cohort.sections.discrimination import comparison_rows
+from RadiomicsAssistLib.reports.forest import forest
 
 
 def gap(result: TrainingResult, summary: Measures) -> Blocks:

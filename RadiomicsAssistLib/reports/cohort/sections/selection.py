@@ -1,6 +1,7 @@
 """What each model is made of, and how it was chosen."""
 
-from RadiomicsAssistLib.reports.cohort.blocks import Blocks, Cells, Picture, Quantity, Table, cohort_label
+from RadiomicsAssistLib.reports.blocks import Blocks, Cells, Picture, Quantity, Table
+from RadiomicsAssistLib.reports.cohort.cells import cohort_label
 from RadiomicsAssistLib.reports.cohort.figures.lasso import MOST_NAMED, path_plot, rad_score_plot
 from RadiomicsAssistLib.reports.cohort.results import TrainingResult
 from RadiomicsAssistLib.reports.cohort.samples import Measures, scored_cohorts

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from RadiomicsAssistLib.images.volume import Array
-from RadiomicsAssistLib.reports.cohort.figures.canvas import (
+from RadiomicsAssistLib.reports.canvas import (
     MUTED,
     PAGE_WIDTH,
     fitted,

@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from RadiomicsAssistLib.reports.cohort.results import APPARENT
-from RadiomicsAssistLib.reports.cohort.samples import Measures
 from RadiomicsAssistLib.tables.writing import Row
 
 DASH = "\N{EN DASH}"
@@ -93,24 +91,3 @@ def shown(cell: Any) -> str:
     if isinstance(cell, PValue) and cell < 0.001:
         return "<0.001"
     return f"{cell:z.3f}" if abs(float(cell)) < 1e5 else f"{cell:.3g}"
-
-
-def estimate(measures: Measures, key: str) -> Estimate:
-    """With its bootstrap interval."""
-    return Estimate(measures[key], *measures["intervals"][key])
-
-
-def with_delong(measures: Measures, key: str = "pooled_auc") -> Estimate:
-    return Estimate(measures[key], *measures["delong_interval"])
-
-
-def cohort_label(name: str) -> str:
-    return "training (apparent, optimistic)" if name == APPARENT else name
-
-
-def call_keys(classes: list[str]) -> list[str]:
-    return ["accuracy", *(CLASS_MEASURES if len(classes) == 2 else ["balanced_accuracy", "macro_f1"])]
-
-
-def auc_name(classes: list[str]) -> str:
-    return "AUC" if len(classes) == 2 else "Macro AUC"
