@@ -1,0 +1,1 @@
+"""Each section turns its part of the summary into blocks."""
