@@ -78,9 +78,14 @@ def _stored(cell: Any) -> str | float:
     return "" if cell is None else cell
 
 
+def _limit(value: float) -> str:
+    """Whether an interval holds zero must not be rounded away."""
+    return f"{value:.4f}" if 1e-9 < abs(value) < 0.0005 and not isinstance(value, Quantity) else shown(value)
+
+
 def shown(cell: Any) -> str:
     if isinstance(cell, Estimate):
-        limits = f" ({shown(cell.low)} to {shown(cell.high)})".replace(" to ", "\xa0to\xa0")
+        limits = f" ({_limit(cell.low)} to {_limit(cell.high)})".replace(" to ", "\xa0to\xa0")
         return shown(cell.value) + ("" if np.isnan([cell.value, cell.low]).any() else limits)
     if not isinstance(cell, float | np.floating):
         return DASH if cell is None else str(cell)

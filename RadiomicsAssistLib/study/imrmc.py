@@ -1,7 +1,5 @@
 """The input format of the FDA's iMRMC: a free header, then rows of reader, case, modality and score."""
 
-import csv
-import io
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -33,9 +31,10 @@ def read_imrmc(path: Path) -> Table | None:
     header, body = text[: begin.start()].splitlines(), text[begin.end() :]
     simulated = " ".join(line.removeprefix(_SIMULATED) for line in header if line.startswith(_SIMULATED))
     delimiter = max(";\t,", key=body.count)
-    reader, rows = csv.reader(io.StringIO(body), delimiter=delimiter, skipinitialspace=True), []
-    for cells in reader:
-        line, cells = len(header) + 1 + reader.line_num, [cell.strip() for cell in cells]
+    rows = []
+    for line, row in enumerate(body.split("\n"), len(header) + 2):
+        # The format has no quoting, but R and spreadsheets add it.
+        cells = [cell.strip().strip('"') for cell in row.split(delimiter)]
         if not any(cells):
             continue
         if len(cells) < len(_COLUMNS) or any(cells[len(_COLUMNS) :]):

@@ -5,7 +5,16 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from RadiomicsAssistLib.reports.canvas import MUTED, RAISES, fitted, footer_columns, line_style, marker, panels
+from RadiomicsAssistLib.reports.canvas import (
+    LINE_HEIGHT,
+    MUTED,
+    RAISES,
+    fitted,
+    footer_columns,
+    line_style,
+    marker,
+    panels,
+)
 from RadiomicsAssistLib.reports.curves import Curve, unit_square
 from RadiomicsAssistLib.reports.study.analysis.grid import Answers, Grid
 from RadiomicsAssistLib.stats.roc import roc_curve
@@ -18,8 +27,12 @@ _MOST_NAMED = 6
 def stamp(figure: Figure, notice: str) -> None:
     """A figure travels without its page."""
     width, height = figure.get_size_inches()
+    figure.set_size_inches(width, taller := height + LINE_HEIGHT)
+    for axes in figure.axes:
+        left, bottom, across, up = axes.get_position().bounds
+        axes.set_position((left, bottom * height / taller, across, up * height / taller))
     line = fitted(notice, 0.8 * width, lines=1)
-    figure.text(0.05 / width, 1 - 0.03 / height, line, va="top", color=RAISES, weight="bold", size=8)
+    figure.text(0.05 / width, 1 - 0.03 / taller, line, va="top", color=RAISES, weight="bold", size=8)
 
 
 def _reader_style(index: int, readers: list[str]) -> dict[str, Any]:

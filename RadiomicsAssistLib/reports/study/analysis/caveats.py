@@ -11,7 +11,7 @@ from RadiomicsAssistLib.reports.study.wording import MEASURE_WORDS
 from RadiomicsAssistLib.study.readings import Readings
 
 FATES = ("read", "unreadable", "missing", "not_listed", "interrupted")
-# With fewer, the variance between readers is too poorly known for the test to keep its level.
+# With fewer, the variance between readers rests on one or two degrees of freedom.
 _FEW_READERS = 4
 
 
@@ -36,6 +36,7 @@ def caveats(readings: Readings, grid: Grid, summary: Summary) -> list[str]:
     unrated = total["read"] - int(np.sum(~np.isnan(grid.answers.ratings)))
     undiagnosed = total["read"] - int(np.sum(~np.isnan(grid.answers.diagnoses)))
     unscored = int(np.isnan(grid.model.ratings).sum()) if grid.model else 0
+    ungrouped = [reader for reader in grid.readers if readings.seniority and reader not in readings.seniority]
     sentences = {
         (
             f"Missing reads: {total['missing']:,}. They are left out. If the study is still running, these results "
@@ -54,6 +55,7 @@ def caveats(readings: Readings, grid: Grid, summary: Summary) -> list[str]:
         ],
         f"There are no reads yet in {listed(unread)}.": unread,
         f"There are no reads yet from {listed(idle)}.": idle,
+        f"Neither junior nor senior, so left out of that comparison: {listed(ungrouped)}.": ungrouped,
         "There is only one modality to analyse, so none is compared.": len(grid.modalities) == 1,
         (
             "The reads have no diagnoses, so there is no sensitivity, specificity, accuracy or kappa. Add a column "
@@ -81,7 +83,7 @@ def _of_comparisons(readings: Readings, grid: Grid, summary: Summary) -> list[st
             "with one reader, readers are taken as fixed, and the results hold for that reader alone.": (
                 block["readers"] and block["readers_taken_as"] == FIXED
             ),
-            f"with fewer than {_FEW_READERS} readers, the intervals and tests for random readers are unreliable.": (
+            f"with fewer than {_FEW_READERS} readers, the intervals and tests for random readers are rough.": (
                 1 < block["readers"] < _FEW_READERS
             ),
             "the method finds no variance in the differences, so it gives no interval or p-value.": (

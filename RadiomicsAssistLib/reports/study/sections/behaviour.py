@@ -80,11 +80,11 @@ def automation_bias(summary: Summary) -> Blocks:
             "Out of": row[key]["of"],
         }
         for row in bias["changes"]
-        for key, change in [("misled", "Right, then as a wrong model"), ("corrected", "Wrong, then as a right model")]
+        for key, change in [("misled", "Misled"), ("corrected", "Corrected")]
     ]
     if changes:
         caption = (
-            "Changes to the model's diagnosis, out of the pairs of reads in which only the reader, or only the model, "
-            "was right without the other."
+            "Changes to the model's diagnosis: out of the right answers where the model was wrong, and out of the "
+            "wrong answers where it was right."
         )
         yield Table("answer-changes", caption, changes)

@@ -54,13 +54,13 @@ def reads(summary: Summary) -> Blocks:
         own = totals.setdefault(row["modality"], dict.fromkeys(_FATE_NAMES.values(), 0))
         for fate, name in _FATE_NAMES.items():
             own[name] += row[fate]
-    yield Table("reads", "Reads in each modality.", [{"Modality": name, **own} for name, own in totals.items()])
+    yield Table("read-counts", "Reads in each modality.", [{"Modality": name, **own} for name, own in totals.items()])
     rows = [
         {"Modality": row["modality"], "Reader": row["reader"]} | {name: row[fate] for fate, name in _FATE_NAMES.items()}
         for row in summary["reads"]
     ]
     uneven = any(row[fate] for row in summary["reads"] for fate in FATES[1:])
-    yield Table("reads-by-reader", "The same for each reader.", rows, shown=uneven)
+    yield Table("read-counts-by-reader", "The same for each reader.", rows, shown=uneven)
     yield "Every read is in reads.csv, and the ratings are in reads.imrmc for the FDA's iMRMC."
 
 
