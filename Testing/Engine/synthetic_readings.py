@@ -1,8 +1,10 @@
-"""Simulated reader studies."""
+"""Simulated reader studies, and the jackknife the long way."""
 
 import numpy as np
 from scipy.special import expit
 
+from RadiomicsAssistLib.stats.performance import Performance
+from RadiomicsAssistLib.stats.roc import auc
 from RadiomicsAssistLib.study.readings import AIDED, UNAIDED, ModelCall, Read, Readings
 
 
@@ -59,3 +61,15 @@ def synthetic_readings(readers=4, cases=40, modalities=(UNAIDED, AIDED), classes
         margin=0.05,
         simulated="The readers are random numbers.",
     )
+
+
+def refitted_aucs(positive, ratings):
+    """Each AUC is computed again without each of its cases."""
+    values, errors = np.zeros(ratings.shape[:-1]), np.zeros(ratings.shape)
+    for index in np.ndindex(values.shape):
+        rated = ~np.isnan(ratings[index])
+        truth, own = positive[rated], ratings[index][rated]
+        left_out = np.array([auc(np.delete(truth, case), np.delete(own, case)) for case in range(len(own))])
+        values[index] = auc(truth, own)
+        errors[index][rated] = (left_out.mean() - left_out) * np.sqrt((len(own) - 1) / len(own))
+    return Performance(values, errors)
