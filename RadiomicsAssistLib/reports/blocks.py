@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from RadiomicsAssistLib.reports.cohort.results import APPARENT
-from RadiomicsAssistLib.reports.cohort.samples import Measures
 from RadiomicsAssistLib.tables.writing import Row
 
 DASH = "\N{EN DASH}"
@@ -80,9 +78,14 @@ def _stored(cell: Any) -> str | float:
     return "" if cell is None else cell
 
 
+def _limit(value: float) -> str:
+    """Whether an interval holds zero must not be rounded away."""
+    return f"{value:.4f}" if 1e-9 < abs(value) < 0.0005 and not isinstance(value, Quantity) else shown(value)
+
+
 def shown(cell: Any) -> str:
     if isinstance(cell, Estimate):
-        limits = f" ({shown(cell.low)} to {shown(cell.high)})".replace(" to ", "\xa0to\xa0")
+        limits = f" ({_limit(cell.low)} to {_limit(cell.high)})".replace(" to ", "\xa0to\xa0")
         return shown(cell.value) + ("" if np.isnan([cell.value, cell.low]).any() else limits)
     if not isinstance(cell, float | np.floating):
         return DASH if cell is None else str(cell)
@@ -93,24 +96,3 @@ def shown(cell: Any) -> str:
     if isinstance(cell, PValue) and cell < 0.001:
         return "<0.001"
     return f"{cell:z.3f}" if abs(float(cell)) < 1e5 else f"{cell:.3g}"
-
-
-def estimate(measures: Measures, key: str) -> Estimate:
-    """With its bootstrap interval."""
-    return Estimate(measures[key], *measures["intervals"][key])
-
-
-def with_delong(measures: Measures, key: str = "pooled_auc") -> Estimate:
-    return Estimate(measures[key], *measures["delong_interval"])
-
-
-def cohort_label(name: str) -> str:
-    return "training (apparent, optimistic)" if name == APPARENT else name
-
-
-def call_keys(classes: list[str]) -> list[str]:
-    return ["accuracy", *(CLASS_MEASURES if len(classes) == 2 else ["balanced_accuracy", "macro_f1"])]
-
-
-def auc_name(classes: list[str]) -> str:
-    return "AUC" if len(classes) == 2 else "Macro AUC"
