@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from RadiomicsAssistLib.cli import printing
+from RadiomicsAssistLib.cli import printing, study_analysis_commands
 from RadiomicsAssistLib.cli.arguments import add_json_argument
 from RadiomicsAssistLib.errors import Refusal
 
@@ -40,6 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     collect = action("collect", _collect, "take in readers' results")
     collect.add_argument("results", nargs="*", type=Path, help="files or folders (default: where packages were issued)")
     action("status", _status, "show each reader's progress")
+    study_analysis_commands.add_commands(subparsers)
 
 
 def _demo(arguments: Namespace) -> None:

@@ -18,7 +18,8 @@ _DESIGNS = {
         "Each reader read all cases unaided and, in a second round, all cases aided. This design cannot tell the "
         "model's benefit from that of practice."
     ),
-    "sequential": "The design was sequential: a reader answered unaided, was shown the model, and answered again.",
+    "sequential": "The design was sequential: a reader answered unaided, was shown the model, and answered again. "
+    "The aided read's time includes the unaided one's.",
 }
 
 

@@ -6,7 +6,7 @@ from RadiomicsAssistLib.errors import Refusal, listed
 from RadiomicsAssistLib.study.readings import Readings
 from RadiomicsAssistLib.tables.numbers import is_missing
 from RadiomicsAssistLib.tables.reading import Table
-from RadiomicsAssistLib.training.outcomes import _NEGATIVE, MAX_CLASSES, canonical, distinct_values
+from RadiomicsAssistLib.training.outcomes import MAX_CLASSES, NEGATIVE, canonical, distinct_values
 
 
 def classes_of(table: Table) -> list[str]:
@@ -24,7 +24,7 @@ def target_of(table: Table, classes: list[str], asked: str | None) -> str:
     named = [asked] if asked else distinct_values([cell for cell in set(table.cells("target")) if cell])
     if named:
         return chosen(" and ".join(named), classes, "target")
-    present = [name for name in classes if not _NEGATIVE.fullmatch(canonical(name))]
+    present = [name for name in classes if not NEGATIVE.fullmatch(canonical(name))]
     if len(classes) > 2 or len(present) != 1:
         raise Refusal(
             f"The truth in {table.path} has the classes {listed(classes)}, and it is unclear which one a high rating "

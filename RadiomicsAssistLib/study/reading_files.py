@@ -34,7 +34,14 @@ class _Settings(BaseModel):
 
 def load_readings(path: Path, target: str | None = None, reference: str | None = None) -> Readings:
     """`reference` is the modality that the others are compared with."""
-    readings = read_readings(path, target)
+    if path.is_dir():
+        from RadiomicsAssistLib.study.collected import readings_of
+
+        if target is not None:
+            raise Refusal("A study's target was fixed when it was set up. Leave --target out.")
+        readings = readings_of(path)
+    else:
+        readings = read_readings(path, target)
     if reference is None:
         return readings
     first = chosen(reference, readings.modalities, "reference")

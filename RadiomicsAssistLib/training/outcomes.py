@@ -11,9 +11,7 @@ from RadiomicsAssistLib.tables.reading import Table
 
 MAX_CLASSES = 30
 # Of two classes, the other one is then the positive.
-_NEGATIVE = re.compile(
-    r"(0|-1|n|no|false|neg|negative|benign|normal|control|healthy|absent|low|alive|none|non?[ _-].*)"
-)
+NEGATIVE = re.compile(r"(0|-1|n|no|false|neg|negative|benign|normal|control|healthy|absent|low|alive|none|non?[ _-].*)")
 
 
 def canonical(text: str) -> str:
@@ -58,5 +56,5 @@ def read_outcomes(table: Table, column: str, names: dict[str, str], positive: st
             raise Refusal(f"--positive must be one of two classes, and the classes are {listed(classes)}.")
         classes.sort(key=lambda name: name == chosen)
     elif not names and len(classes) == 2:
-        classes.sort(key=lambda name: not _NEGATIVE.fullmatch(canonical(name)))
+        classes.sort(key=lambda name: not NEGATIVE.fullmatch(canonical(name)))
     return classes, np.array([classes.index(given[canonical(cell)]) for cell in cells])

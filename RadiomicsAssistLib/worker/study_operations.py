@@ -49,7 +49,35 @@ def study_demo(report: Report, out: str) -> dict[str, Any]:
     return coordination.demo(Path(out))
 
 
+def study_report(report: Report, study: str) -> dict[str, Any]:
+    from RadiomicsAssistLib.reports.study.report import write_study_report
+    from RadiomicsAssistLib.reports.study.wording import headline
+    from RadiomicsAssistLib.study.collected import readings_of
+
+    summary = write_study_report(readings_of(Path(study)), out := Path(study, "report"))
+    lines = [*headline(summary), *summary["warnings"], *summary["deviations"], f"Wrote report.html to {out}"]
+    return {"lines": lines, "report": str(out / "report.html")}
+
+
+def study_size(report: Report, pilot: str, effect: float, power: float) -> list[str]:
+    from RadiomicsAssistLib.reports.study.sizing import sample_size
+    from RadiomicsAssistLib.reports.study.wording import size_lines
+    from RadiomicsAssistLib.study.reading_files import load_readings
+
+    result = sample_size(load_readings(Path(pilot)), effect, power)
+    return [*size_lines(result), *result["warnings"]]
+
+
 STUDY_OPERATIONS: dict[str, Operation] = {
     operation.__name__: operation
-    for operation in (study_columns, study_set_up, study_status, study_issue, study_collect, study_demo)
+    for operation in (
+        study_columns,
+        study_set_up,
+        study_status,
+        study_issue,
+        study_collect,
+        study_demo,
+        study_report,
+        study_size,
+    )
 }

@@ -102,7 +102,8 @@ class StudyPanel:
         self.ui.reasonEdit.clear()
 
     def _size(self) -> None:
-        ui = self.ui
+        if not (ui := self.ui).pilotPath.currentPath:
+            return self._work.say(_("Choose the pilot data."))
         request = {"pilot": ui.pilotPath.currentPath, "effect": ui.effectEdit.value, "power": ui.powerEdit.value / 100}
         self._work.start("study_size", request, lambda lines: self._work.say("\n".join(lines)))
 

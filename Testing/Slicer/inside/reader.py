@@ -21,6 +21,10 @@ def days_from_now(days):
     return Clock(now=lambda: time.time() + days * DAY)
 
 
+def table_of(table):
+    return [[table.item(row, column).text() for column in range(table.columnCount)] for row in range(table.rowCount)]
+
+
 def screenshot(widget, name):
     if folder := os.environ.get("RADIOMICS_ASSIST_SCREENSHOTS"):
         settle(0.3)
@@ -49,9 +53,8 @@ class ScriptedReader:
         for digit in str(rating):
             self.window.form.scale.type_digit(digit)
 
-    def answer(self, diagnosis, rating):
+    def submit(self):
         step = self.session.step
-        self.fill_in(diagnosis, rating)
         self.ui.submitButton.click()
         assert self.session.step != step, self.ui.messageLabel.text
         self.wait_for_case()
