@@ -13,6 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = str(ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+WARM_UP = "from RadiomicsAssistLib.worker.warm_up import warm_up; warm_up(lambda _: None)"
 
 
 def run(*arguments: str, folder: Path | None = None) -> None:
@@ -41,18 +42,24 @@ def install_test_tools() -> None:
         print("PyRadiomics needs Python 3.11 and a C compiler. Tests against it will be SKIPPED.", file=sys.stderr)
 
 
+def lint() -> None:
+    for tool in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]):
+        run("-m", *tool, folder=ROOT)
+
+
 def main(arguments: list[str]) -> None:
     if arguments[:1] == ["test"]:
         install_test_tools()
         # Two processes that each spin a thread on every core only slow each other down.
         os.environ.setdefault("OMP_NUM_THREADS", "1")
         # Compiled here, once, or each process would compile the same kernels at the same time.
-        run("-c", "from RadiomicsAssistLib.worker.warm_up import warm_up; warm_up(lambda _: None)", folder=ROOT)
+        with subprocess.Popen([PYTHON, "-c", WARM_UP], cwd=ROOT):
+            if not arguments[1:]:
+                lint()
         run("-m", "pytest", "-n", "2", "--dist", "loadgroup", *arguments[1:], folder=ROOT)
     elif arguments[:1] == ["lint"]:
         install_test_tools()
-        for tool in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]):
-            run("-m", *tool, folder=ROOT)
+        lint()
     else:
         install("--editable", ".")
         run("-m", "RadiomicsAssistLib.cli", *arguments)

@@ -55,9 +55,10 @@ class Views:
             grid.setRowStretch(row, any(top <= row < top + height for top, _, height, _ in cells))
 
     def clear(self) -> None:
-        for viewport in self._all:
-            viewport.clear()
-        self.volumes.load([], [])
+        with self.undrawn():
+            for viewport in self._all:
+                viewport.clear()
+            self.volumes.load([], [])
 
     def show(self, item: Item, voxels: list[Array], rois: list[Volume]) -> None:
         self.clear()
@@ -100,8 +101,8 @@ class Views:
         self._apply_window(place)
 
     @contextmanager
-    def drawn_once(self) -> Iterator[None]:
-        """A view would otherwise draw a case that is half set up. They are drawn when the block ends."""
+    def undrawn(self) -> Iterator[None]:
+        """A view would otherwise draw a case that is half set up."""
         views = [viewport.widget.sliceView() for viewport in self.viewports]
         for view in views:
             view.pauseRender()
@@ -110,8 +111,10 @@ class Views:
         finally:
             for view in views:
                 view.resumeRender()
-        for view in views:
-            view.forceRender()
+
+    def draw(self) -> None:
+        for viewport in self.viewports:
+            viewport.widget.sliceView().forceRender()
 
     def close(self) -> None:
         self.clear()

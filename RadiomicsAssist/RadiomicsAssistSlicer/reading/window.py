@@ -106,12 +106,13 @@ class ReadingWindow(qt.QWidget):
 
     def _present(self, step: Step) -> None:
         try:
-            with self.views.drawn_once():
+            with self.views.undrawn():
                 self._material = self._material or self._begin(step)
         except Refusal as refusal:
             return self._cover(_("The next case cannot be shown"), texts.standing(self.session), str(refusal))
         self.ui.casePage.enabled = self.ui.toolsBox.enabled = True
         self.ui.casePage.setFocus()
+        self.views.draw()
         self.repaint()
         self.session.start_timing()
         for following in self.session.plan.items[step.place + 1 : step.place + 2]:

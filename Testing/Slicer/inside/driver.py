@@ -22,11 +22,12 @@ class Skipped(Exception):
 
 
 def wait_until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
+    started = time.monotonic()
     while not condition():
-        assert time.monotonic() < deadline, "timed out"
+        assert time.monotonic() < started + seconds, "timed out"
         slicer.app.processEvents()
-        time.sleep(0.001)
+        # Without a graphics card, drawing a busy progress bar would take a core from the work that is waited for.
+        time.sleep(min((time.monotonic() - started) / 20, 0.5))
     settle()
 
 
