@@ -26,15 +26,20 @@ def chest_phantom(seed: int = 7, slices: int = 72, radius: float = 8.5, spicules
     spine = filled(14 - np.hypot(x, y - 52))
     tissue = np.zeros(grid.shape, np.float32)
     for start_x, start_y, slope_x, slope_y in random.uniform(-1, 1, (36, 4)).astype(np.float32):
-        vessel = np.hypot(x - 100 * start_x - slope_x * z, y - 55 * start_y - slope_y * z)
-        tissue = np.maximum(tissue, 0.8 * filled(0.9 - vessel))
+        across, along = x - 100 * start_x - slope_x * z, y - 55 * start_y - slope_y * z
+        near = (np.abs(across) < 2) & (np.abs(along) < 2)
+        vessel = np.hypot(*(np.broadcast_to(offsets, grid.shape)[near] for offsets in (across, along)))
+        tissue[near] = np.maximum(tissue[near], 0.8 * filled(0.9 - vessel))
 
     dx, dy, dz = x + 60, y + 8, z - 0.4
     distance = np.sqrt(dx**2 + dy**2 + dz**2)
-    outline = np.full(grid.shape, radius, np.float32)
+    outline, near = np.full(grid.shape, radius, np.float32), distance < radius + spicules + 2
+    dx, dy, dz = (np.broadcast_to(offsets, grid.shape)[near] for offsets in (dx, dy, dz))
     for direction in random.normal(size=(40, 3)).astype(np.float32) * np.array([1, 1, 0.5], np.float32):
-        cosine = (dx * direction[0] + dy * direction[1] + dz * direction[2]) / (distance * np.linalg.norm(direction))
-        outline = np.maximum(outline, radius + spicules * (1 - 45 * (1 - cosine)))
+        cosine = (dx * direction[0] + dy * direction[1] + dz * direction[2]) / (
+            distance[near] * np.linalg.norm(direction)
+        )
+        outline[near] = np.maximum(outline[near], radius + spicules * (1 - 45 * (1 - cosine)))
     large, small = filled(outline - distance), filled(3 - np.sqrt((x - 62) ** 2 + (y - 20) ** 2 + (z - 0.4) ** 2))
 
     air = lungs * (1 - np.maximum(tissue, np.maximum(large, small)))

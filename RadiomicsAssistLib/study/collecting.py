@@ -34,9 +34,9 @@ def collect(study: Study, paths: list[Path]) -> Collection:
 
 def _files_in(path: Path) -> list[Path]:
     """Mail programs and browsers rename what they save, so any SQLite file will do."""
-    found = (
-        [file for file in sorted(path.rglob("[!.]*.sqlite")) if file.name != STUDY_FILE] if path.is_dir() else [path]
-    )
+    # Hidden are an interrupted issue's remains, and macOS's notes on files.
+    within = (file for file in sorted(path.rglob("*.sqlite")) if "/." not in f"/{file.relative_to(path).as_posix()}")
+    found = [file for file in within if file.name != STUDY_FILE] if path.is_dir() else [path]
     if not found or not path.exists():
         raise Refusal(f"{path} holds no {READS_FILE}. Give that file, or the reader's whole package, unzipped.")
     return found

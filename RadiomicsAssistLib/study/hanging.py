@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from RadiomicsAssistLib.images.scan import HU, SUV
 from RadiomicsAssistLib.study.plan import Item
 from RadiomicsAssistLib.study.voxel_files import StoredImage
@@ -13,6 +15,7 @@ WINDOWS: dict[str, dict[str, tuple[float, float]]] = {
     HU: {"soft-tissue": (-160, 240), "lung": (-1350, 150), "bone": (-500, 1300), "liver": (-25, 175), "brain": (0, 80)},
     SUV: {"suv-5": (0, 5), "suv-10": (0, 10), "suv-20": (0, 20), "suv-2.5": (0, 2.5)},
 }
+_THICK = 1.5
 WHOLE_RANGE = "whole-range"
 WINDOW_NAMES = [*(name for windows in WINDOWS.values() for name in windows), WHOLE_RANGE]
 
@@ -32,11 +35,23 @@ def hang(item: Item, layout: str) -> list[View]:
     others = [place for place in range(len(images)) if place != pet]
     if layout in ("auto", "fusion") and pet is not None and others and item.is_aligned:
         anatomy = min(others, key=lambda place: images[place].modality != "CT")
-        return [*map(View, [*others, pet]), View(anatomy, overlay=pet), View(anatomy, PLANES[1], pet)]
+        first, second, _ = _planes_of(images[anatomy])
+        alone = [View(place, _planes_of(images[place])[0]) for place in others]
+        return [*alone, View(pet, first), View(anatomy, first, pet), View(anatomy, second, pet)]
     has_depth = all(min(image.grid.shape) > 1 for image in images)
     if has_depth and (layout == "three-planes" or (layout == "auto" and len(images) == 1)):
-        return [View(place, plane) for place in range(len(images)) for plane in PLANES]
-    return list(map(View, range(len(images))))
+        return [View(place, plane) for place, image in enumerate(images) for plane in _planes_of(image)]
+    return [View(place, _planes_of(image)[0]) for place, image in enumerate(images)]
+
+
+def _planes_of(image: StoredImage) -> list[str]:
+    """Thick slices are read in the plane in which they were taken, so that one comes first."""
+    grid = image.grid
+    across = int(np.argmin(grid.shape) if min(grid.shape) == 1 else np.argmax(grid.spacing))
+    if min(grid.shape) > 1 and max(grid.spacing) < _THICK * min(grid.spacing):
+        return list(PLANES)
+    own = PLANES[::-1][int(np.abs(grid.affine[:3, across]).argmax())]
+    return sorted(PLANES, key=lambda plane: plane != own)
 
 
 def windows_for(image: StoredImage, first: str | None) -> dict[str, tuple[float, float]]:

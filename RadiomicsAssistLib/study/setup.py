@@ -51,6 +51,8 @@ def set_up(
     source = find_model(settings.model if settings.model in bundled_models() else located(home, settings.model))
     model = load_model(source)
     enrolment = enrol(settings, model, home)
+    for interrupted in folder.glob(".partial-*/"):
+        shutil.rmtree(interrupted, ignore_errors=True)
     with writing_into(folder), TemporaryDirectory(prefix=".partial-", dir=folder) as name:
         (scratch := Path(name).absolute()).joinpath(IMAGES_FOLDER).mkdir()
         shutil.copyfile(source, scratch / MODEL_FILE)

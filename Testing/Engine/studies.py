@@ -63,9 +63,9 @@ def number_of(session, step):
     return int(session.read_images(step.item)[0].flat[0])
 
 
-def scripted_answer(number, arm):
+def scripted_answer(number, arm, classes=("no", "yes")):
     rating = (number % 2) * 30 + (number * 37) % 45 + 10 * (arm == "aided") * (number % 2)
-    return Answer("yes" if rating >= 50 else "no", rating)
+    return Answer(classes[rating >= 50], rating)
 
 
 def read(package, fake, reads=None, seconds=10):
@@ -75,6 +75,6 @@ def read(package, fake, reads=None, seconds=10):
         seen[key := (number_of(session, step), step.arm)] = session.begin()
         session.start_timing()
         fake.wait(seconds)
-        session.submit(scripted_answer(*key))
+        session.submit(scripted_answer(*key, session.plan.form.classes))
     session.close()
     return seen

@@ -4,7 +4,7 @@ import json
 import shutil
 import zlib
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -104,6 +104,14 @@ def test_a_dicom_pet_reaches_the_reader_in_suv_fused_with_its_ct_and_without_tag
     assert (voxels[1][..., 0] == sitk.GetArrayFromImage(sitk.ReadImage("ct.nrrd"))).all()
     assert hang(item, "auto") == [View(1), View(0), View(1, overlay=0), View(1, "Coronal", 0)]
     assert [text for text in (b"SYNTHETIC", b"DICM", b"PET AC", b"Nodule", b"Nord") if text in all_bytes(package)] == []
+
+
+def test_thick_slices_are_hung_in_the_plane_in_which_they_were_taken(study, fake):
+    item = Session(issue(study, "Ann"), fake.clock).step.item
+    [axial] = item.images
+    sagittal = replace(axial, grid=replace(axial.grid, direction=(0, 0, -1, 1, 0, 0, 0, -1, 0)))
+    assert [view.plane for view in hang(replace(item, images=[sagittal]), "auto")] == ["Sagittal", "Axial", "Coronal"]
+    assert hang(replace(item, images=[axial, sagittal]), "auto") == [View(0, "Axial"), View(1, "Sagittal")]
 
 
 @pytest.mark.parametrize("picture", ["picture-300.png", "ultrasound"])

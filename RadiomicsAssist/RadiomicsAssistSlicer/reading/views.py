@@ -161,7 +161,7 @@ class Views:
 
 def _cells(views: list[View]) -> list[tuple[int, int, int, int]]:
     """Each view's row, column, height and width in the grid."""
-    if views == [View(0, plane) for plane in PLANES]:
+    if [view.image for view in views] == [0] * len(PLANES):
         return [(0, 0, 2, 2), (0, 2, 1, 1), (1, 2, 1, 1)]
     columns = 2 if len(views) == 4 else 3
     return [(place // columns, place % columns, 1, 1) for place in range(len(views))]

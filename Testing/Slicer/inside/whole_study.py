@@ -95,6 +95,9 @@ def check_the_study_goes_on_to_its_report(driver):
         read(reader := ScriptedReader(packages / f"{name}-round-2"))
         reader.close()
     press(ui.collectButton)
-    assert [row[1:] for row in table_of(ui.readersTable)] == [["2 / 2", "9 / 9", "Finished. The reader's clock was wrong."], ["2 / 2", "9 / 9", "Finished."]]
+    assert [row[1:] for row in table_of(ui.readersTable)] == [
+        ["2 / 2", "9 / 9", "Finished. The reader's clock was wrong."],
+        ["2 / 2", "9 / 9", "Finished."],
+    ]
     assert "Wrote report.html" in press(ui.reportButton), ui.studyStatus.text
     assert "simulated" in ui.studyStatus.text.lower()
