@@ -50,10 +50,18 @@ def print_warnings(warnings: list[str]) -> None:
 
 def print_prediction(prediction: Prediction) -> None:
     print_warnings(prediction.warnings)
-    print(wording.headline(prediction), *wording.verdict(prediction), sep=". ", end=".\n\n")
+    print(*wording.summary(prediction), sep=". ", end=".\n\n")
+    if prediction.class_baselines:
+        for one in map(prediction.explaining, prediction.ranked):
+            _print_row(one.explained_class, wording.probability_range(one), wording.percent(one.probability))
+        print()
     for row in waterfall_rows(prediction, most_bars=10):
-        print(f"  {row.label:36}{row.value:>18}{row.note:>9}")
+        _print_row(row.label, row.value, row.note)
     print(f"\n{prediction.model} {prediction.model_version}. {wording.RESEARCH_USE}")
+
+
+def _print_row(label: str, value: str, note: str) -> None:
+    print(f"  {label:36}{value:>18}{note:>9}")
 
 
 def print_summary(summary: RunSummary, out: Path, *, as_json: bool) -> None:

@@ -12,6 +12,9 @@ from RadiomicsAssistLib.cohorts.case_list import ListedCase
 from RadiomicsAssistLib.errors import message_for
 from RadiomicsAssistLib.tables.writing import Row
 
+# Raised when the columns change, so that an earlier journal's rows are not mixed with new ones.
+_PREDICTION_COLUMNS_VERSION = 2
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -78,7 +81,7 @@ class Predict:
         return load_model(self.model).intake
 
     def identity(self) -> str:
-        return hashlib.sha256(self.model.read_bytes()).hexdigest()
+        return f"{_PREDICTION_COLUMNS_VERSION} {hashlib.sha256(self.model.read_bytes()).hexdigest()}"
 
     def __call__(self, case: ListedCase) -> Outcome:
         from RadiomicsAssistLib.models.model import load_model
@@ -87,4 +90,8 @@ class Predict:
         model = load_model(self.model)
         result = predict(model, load_case(case.files, model.intake), explained=False)
         probabilities = {f"p_{name}": probability for name, probability in result.probabilities.items()}
-        return Outcome({"predicted": result.predicted, **probabilities}, result.warnings)
+        row: Row = {"predicted": result.predicted, **probabilities}
+        for name in result.probabilities:
+            row[f"low_{name}"], row[f"high_{name}"] = result.ranges.get(name, ("", ""))
+        row["resemblance"] = "" if result.unusual is None else " ".join(result.unusual) or "typical"
+        return Outcome(row, result.warnings)

@@ -67,7 +67,10 @@ def measure_uptake(image: Volume, prepared: Prepared, plan: Plan) -> dict[str, f
 
 def extract(image: Volume, roi: Volume | None, recipe: Recipe, *, is_suv: bool = False) -> Extraction:
     """Without an ROI, the features are those of the whole image."""
-    prepared = prepare(image, roi, recipe)
+    return extract_prepared(image, prepare(image, roi, recipe), recipe, is_suv=is_suv)
+
+
+def extract_prepared(image: Volume, prepared: Prepared, recipe: Recipe, *, is_suv: bool = False) -> Extraction:
     plan = make_plan(recipe, prepared.shape_roi, is_suv=is_suv)
     results = {("original", "suv"): measure_uptake(image, prepared, plan)} if is_suv else {}
     images = FilteredImages(prepared.image, prepared.intensity_roi, plan)

@@ -54,6 +54,12 @@ class Ensemble:
         mean_vote = np.average(votes, axis=0, weights=list(self.vote.weights.values()))
         return calibrated(mean_vote, self.vote.slope, np.array(self.vote.intercepts))
 
+    def opinions(self, rows: Array) -> Array:
+        """Members x cases x classes, for prepared rows: the probabilities if all members agreed with each one."""
+        inputs = self.inputs(rows)
+        votes = np.array([member(inputs) for member in self._members])
+        return calibrated(votes, self.vote.slope, np.array(self.vote.intercepts))
+
     def probabilities(self, rows: Array) -> Array:
         """Cases x classes, for prepared rows."""
         return self.vote_on(self.inputs(rows))

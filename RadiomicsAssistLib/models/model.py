@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from RadiomicsAssistLib.cases.intake import Intake
 from RadiomicsAssistLib.models.archive import Archive, damaged, find_model, read_archive
+from RadiomicsAssistLib.models.domain import Domain
 from RadiomicsAssistLib.models.ensemble import Ensemble
 from RadiomicsAssistLib.models.vote import Vote
 from RadiomicsAssistLib.validation import Schema, validated
@@ -22,6 +23,7 @@ class Manifest(Schema):
     vote: Vote
     # What validation measured. Shown, never computed with.
     metrics: dict[str, float] = {}
+    domain: Domain | None = None
     # Of the training images, in Base64; see `fingerprints`.
     fingerprints: Annotated[str, Field(pattern=r"^([A-Za-z0-9+/]{8})*$")] = ""
 
@@ -33,6 +35,8 @@ class Manifest(Schema):
             centres = len(self.intake.clinical[lines.field].choices) if lines.field in self.intake.clinical else 0
             if not 0 < centres <= len(lines.scales) == len(lines.shifts):
                 raise ValueError("harmonisation needs a clinical field that lists its centres")
+        if self.domain and not set(self.domain.features) <= set(self.vote.features):
+            raise ValueError("the domain describes a feature that the model does not read")
         for name in self.vote.features:
             source, feature = self.intake.source_of(name)
             if feature and self.intake.inputs[source].region not in ("roi", "whole"):

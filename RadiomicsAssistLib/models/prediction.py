@@ -1,16 +1,20 @@
 """From a case to an explained probability."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from RadiomicsAssistLib.cases.case import Case
 from RadiomicsAssistLib.cases.loading import concerning
 from RadiomicsAssistLib.cases.measurement import Measurement, measure
+from RadiomicsAssistLib.cases.variation import features_when_shaved
 from RadiomicsAssistLib.errors import Refusal, listed
 from RadiomicsAssistLib.features import catalog
-from RadiomicsAssistLib.models.explanation import explain
+from RadiomicsAssistLib.models.explanation import Explanation, explain
 from RadiomicsAssistLib.models.model import Model
+from RadiomicsAssistLib.models.ranges import alternatives
+from RadiomicsAssistLib.models.resemblance import check_resemblance
 from RadiomicsAssistLib.models.result import Contribution, Prediction
 from RadiomicsAssistLib.models.vote import calls
 
@@ -25,32 +29,56 @@ def predict(
     measurement = measure(case, model.intake, report=report)
     values = _usable_values(measurement, vote.features)
     lines = vote.harmonisation
-    row = ensemble.prepared(np.array([values]), np.array([case.clinical[lines.field]], int) if lines else None)
+    centre = np.array([case.clinical[lines.field]], int) if lines else None
+    row, unusual = ensemble.prepared(np.array([values]), centre), None
+    if manifest.domain:
+        features = dict(zip(vote.features, row[0].tolist(), strict=True))
+        unusual = check_resemblance(
+            manifest.domain, measurement, features, lambda name: _contribution(measurement, name, features[name]).label
+        )
     probabilities = ensemble.probabilities(row)
     if not np.isfinite(probabilities).all():
         raise Refusal("The model gives no probability for this case. Check that it is of the kind on its card.")
     called = int(calls(probabilities, vote.threshold)[0])
-    shown = called if vote.threshold is None else 1
 
-    baseline, contributions = None, []
-    if explained:
-        report("Explaining the probability")
-        explanation = explain(ensemble, row[0])
-        baseline = float(explanation.baselines[shown])
-        for name, value, shap in zip(vote.features, values, explanation.contributions[:, shown].tolist(), strict=True):
-            contributions.append(_contribution(measurement, name, value, shap))
-
-    return Prediction(
+    shaved = measurement.features | features_when_shaved(measurement)
+    others = alternatives(
+        ensemble, row, ensemble.prepared(np.array([[shaved[name] for name in vote.features]]), centre)
+    )
+    every = np.vstack([probabilities, *others.values()])
+    ranges = {name: [min(own), max(own)] for name, own in zip(manifest.classes, every.T.tolist(), strict=True)}
+    prediction = Prediction(
         model=manifest.name,
         model_version=manifest.version,
         probabilities=dict(zip(manifest.classes, probabilities[0].tolist(), strict=True)),
         predicted=manifest.classes[called],
-        explained_class=manifest.classes[shown],
+        explained_class=manifest.classes[called if vote.threshold is None else 1],
         threshold=vote.threshold,
-        baseline=baseline,
-        contributions=sorted(contributions, key=lambda contribution: -abs(contribution.shap)),
-        warnings=measurement.warnings + _doubts(model, case),
+        baseline=None,
+        contributions=[],
+        warnings=measurement.warnings + _doubts(model, case) + (unusual or []),
+        ranges=ranges if others else {},
+        range_sources=list(others),
+        unusual=unusual,
     )
+    if not explained:
+        return prediction
+    report("Explaining the probability")
+    return _explained(prediction, explain(ensemble, row[0]), measurement, dict(zip(vote.features, values, strict=True)))
+
+
+def _explained(
+    prediction: Prediction, explanation: Explanation, measurement: Measurement, values: dict[str, float]
+) -> Prediction:
+    classes, by_class = list(prediction.probabilities), explanation.contributions.T.tolist()
+    prediction = replace(
+        prediction,
+        contributions=[_contribution(measurement, name, value) for name, value in values.items()],
+        class_baselines=dict(zip(classes, explanation.baselines.tolist(), strict=True)),
+        class_shap={name: dict(zip(values, own, strict=True)) for name, own in zip(classes, by_class, strict=True)},
+    ).explaining(prediction.explained_class)
+    # Of two classes, one's waterfall only mirrors the other's.
+    return prediction if len(classes) > 2 else replace(prediction, class_baselines={}, class_shap={})
 
 
 def check_measurable(measurement: Measurement) -> None:
@@ -86,15 +114,16 @@ def _doubts(model: Model, case: Case) -> list[str]:
     ]
 
 
-def _contribution(measurement: Measurement, name: str, value: float, shap: float) -> Contribution:
+def _contribution(measurement: Measurement, name: str, value: float) -> Contribution:
+    """Its `shap` is set for each class in turn."""
     intake = measurement.intake
     source, feature = intake.source_of(name)
     if feature is None:
         field = intake.clinical[source]
         if np.isnan(value):
-            return Contribution(name, None, shap, field.label or source, "", "It was filled in.", "missing")
+            return Contribution(name, None, 0, field.label or source, "", "It was filled in.", "missing")
         choice = field.choices[int(value)] if field.choices else ""
-        return Contribution(name, value, shap, field.label or source, field.unit, "A clinical value.", choice)
+        return Contribution(name, value, 0, field.label or source, field.unit, "A clinical value.", choice)
     words = catalog.describe(feature, intake.inputs[source].unit, measurement.regions[source].scan.facts.length_unit)
     label = f"{source}: {words.label}" if len(intake.inputs) > 1 else words.label
-    return Contribution(name, value, shap, label, words.unit, words.meaning)
+    return Contribution(name, value, 0, label, words.unit, words.meaning)

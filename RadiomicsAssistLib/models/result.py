@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
+
+# What a range can come from.
+CLASSIFIERS, OUTLINE = "classifiers", "outline"
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,14 @@ class Prediction:
     baseline: float | None
     contributions: list[Contribution]  # Largest first.
     warnings: list[str]
+    # Each class's lowest and highest probability. Empty, like its sources, for one classifier and no outline.
+    ranges: dict[str, list[float]] = field(default_factory=dict)
+    range_sources: list[str] = field(default_factory=list)
+    # How the case differs from the training cases, which `warnings` repeats. None if the model cannot tell.
+    unusual: list[str] | None = None
+    # With more than two classes, each one's baseline, and its contributions by feature.
+    class_baselines: dict[str, float] = field(default_factory=dict)
+    class_shap: dict[str, dict[str, float]] = field(default_factory=dict)
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Prediction:
@@ -45,3 +56,27 @@ class Prediction:
     @property
     def probability(self) -> float:
         return self.probabilities[self.explained_class]
+
+    @property
+    def range(self) -> list[float] | None:
+        return self.ranges.get(self.explained_class)
+
+    @property
+    def ranked(self) -> list[str]:
+        """The classes, the likeliest first."""
+        return sorted(self.probabilities, key=lambda name: -self.probabilities[name])
+
+    @property
+    def is_close_call(self) -> bool:
+        """Whether the range spans the threshold, or overlaps another class's."""
+        if not self.range:
+            return False
+        if self.threshold is not None:
+            return self.range[0] < self.threshold <= self.range[1]
+        return any(self.ranges[name][1] > self.ranges[self.predicted][0] for name in self.ranked[1:])
+
+    def explaining(self, name: str) -> Prediction:
+        """The same prediction with the waterfall of another of `class_baselines`."""
+        contributions = [replace(one, shap=self.class_shap[name][one.feature]) for one in self.contributions]
+        contributions.sort(key=lambda contribution: -abs(contribution.shap))
+        return replace(self, explained_class=name, baseline=self.class_baselines[name], contributions=contributions)

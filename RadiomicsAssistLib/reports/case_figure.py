@@ -19,9 +19,7 @@ def save_case_figure(path: Path, image: Volume, roi: Volume, prediction: Predict
     left, right = figure.subplots(1, 2)
     _draw_slice(left, image, roi, prediction)
     _draw_waterfall(right, prediction)
-    figure.suptitle(
-        "     ".join([wording.headline(prediction), *wording.verdict(prediction)]), color=colors.TEXT, size=14
-    )
+    figure.suptitle("     ".join(wording.summary(prediction)), color=colors.TEXT, size=14)
     figure.supxlabel(f"{caption} {wording.RESEARCH_USE}", color=colors.MUTED, size=9)
     with replacing(path) as scratch:
         figure.savefig(scratch)

@@ -30,7 +30,7 @@ def stored_metrics(summary: dict[str, Any], name: str) -> dict[str, float]:
     block = summary["models"][name]["cross_validation"]
     metrics = {key: _flat(block).get(key) for key in _MEASURES}
     metrics["comparator_auc"] = ((summary["volume_alone"] or {}).get("cross_validation") or {}).get("auc")
-    return {key: round(value, 4) for key, value in metrics.items() if value is not None}
+    return {key: round(value, 6) for key, value in metrics.items() if value is not None}
 
 
 def write_card(
@@ -41,6 +41,7 @@ def write_card(
     summary: dict[str, Any],
     intake: Intake,
     vote: Vote,
+    refused: dict[str, list[str]],
 ) -> str:
     """It holds no ID and no path."""
     training, blocks = next(iter(result.cohorts.values())), summary["models"][model.name]
@@ -54,6 +55,7 @@ def write_card(
         for key, label in _MEASURES.items()
         if blocks[CROSS_VALIDATION].get(key) is not None
     ]
+    rows.append(["Held-out cases too unusual for a probability", *(str(len(refused[name])) for name in blocks)])
     if volume := stored_metrics(summary, model.name).get("comparator_auc"):
         rows.append(["AUC of ROI volume alone", f"{volume:.3f}", *[""] * (len(blocks) - 1)])
     needs = [

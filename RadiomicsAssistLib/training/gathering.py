@@ -14,6 +14,7 @@ from RadiomicsAssistLib.errors import Refusal, listed
 from RadiomicsAssistLib.features.parameter_files import load_params
 from RadiomicsAssistLib.features.recipe import Recipe
 from RadiomicsAssistLib.images.volume import Array
+from RadiomicsAssistLib.models.traits import Traits
 from RadiomicsAssistLib.training import audit
 from RadiomicsAssistLib.training.dataset import CLINICAL, Dataset
 from RadiomicsAssistLib.training.measuring import Measured, Study, measure_cohort
@@ -39,7 +40,8 @@ class Gathered:
     listed_cases: int
     findings: list[str] = field(default_factory=list)
     exclusions: dict[str, list[str]] = field(default_factory=dict)
-    # By case ID.
+    # Both by case ID, and empty for a table.
+    traits: dict[str, Traits] = field(default_factory=dict)
     fingerprints: dict[str, list[str]] = field(default_factory=dict)
 
 
@@ -110,6 +112,7 @@ def _complete_from_images(study: Gathered, measured: Measured) -> None:
     study.findings += warnings_by_case(measured.outcomes, most=5)
     study.intake = measured.intake.model_copy(update={"clinical": study.intake.clinical})
     study.volumes, clinical = measured.volumes, study.dataset
+    study.traits = dict(zip(study.roster.case_ids, measured.traits, strict=True))
     study.fingerprints = dict(zip(study.roster.case_ids, measured.fingerprints, strict=True))
     cases = [case for case, own in enumerate(measured.signatures) if own]
     by_input = zip(*(measured.signatures[case] for case in cases), strict=True)

@@ -19,6 +19,7 @@ from RadiomicsAssistLib.images.scan import SUV
 from RadiomicsAssistLib.images.volume import Array
 from RadiomicsAssistLib.models.fingerprints import fingerprints_of
 from RadiomicsAssistLib.models.prediction import check_measurable
+from RadiomicsAssistLib.models.traits import Traits, size_of, traits_of
 from RadiomicsAssistLib.tables.reading import Table
 from RadiomicsAssistLib.tables.writing import Row
 from RadiomicsAssistLib.training.audit import signature
@@ -28,7 +29,7 @@ from RadiomicsAssistLib.training.recipes import completed, with_observed_kinds
 PERTURBED_CASES, PERTURBATIONS = 30, 2
 _ABOUT = "@"
 # Raised when more is recorded of a case, so that an earlier journal is not taken for complete.
-_RECORD_VERSION = 2
+_RECORD_VERSION = 3
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ class Study:
         scans = {name: region.scan for name, region in measurement.regions.items()}
         about = {
             "repeats": repeats,
-            "volume": float(np.count_nonzero(roi.voxels) * np.prod(roi.grid.spacing)),
+            "volume": size_of(roi),
+            "traits": traits_of(measurement),
             "signatures": [signature(scan.volume) for scan in scans.values()],
             "fingerprints": [
                 fingerprint
@@ -84,6 +86,7 @@ class Measured:
     # By case, one for each input; none for a case that failed.
     signatures: list[list[str]]
     fingerprints: list[list[str]]
+    traits: list[Traits]
     outcomes: dict[str, Outcome]
 
 
@@ -125,5 +128,6 @@ def measure_cohort(
         np.array([about.get("volume", np.nan) for about in abouts]),
         [about.get("signatures", []) for about in abouts],
         [about.get("fingerprints", []) for about in abouts],
+        [about.get("traits", {}) for about in abouts],
         outcomes,
     )

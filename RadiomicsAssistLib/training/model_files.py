@@ -9,6 +9,7 @@ from RadiomicsAssistLib.models.model import Manifest
 from RadiomicsAssistLib.models.vote import Vote
 from RadiomicsAssistLib.reports.cohort.results import TrainingResult
 from RadiomicsAssistLib.training.card import stored_metrics, write_card
+from RadiomicsAssistLib.training.domain_fitting import FittedDomain
 from RadiomicsAssistLib.training.model_building import Built
 from RadiomicsAssistLib.training.protocol import Protocol
 from RadiomicsAssistLib.training.saving import model_path
@@ -22,6 +23,7 @@ def save_model(
     result: TrainingResult,
     summary: dict[str, Any],
     intake: Intake,
+    domain: FittedDomain,
     fingerprints: str,
     *,
     is_main: bool,
@@ -34,12 +36,13 @@ def save_model(
         "classes": result.classes,
         "intake": intake,
         "vote": model.vote,
+        "domain": domain.domain,
         "fingerprints": fingerprints if intake.inputs else "",
     }
     checked = validated(
         Manifest, manifest | {"metrics": stored_metrics(summary, model.result.name)}, "The model cannot be saved"
     )
-    card = write_card(name, protocol, result, model.result, summary, intake, model.vote)
+    card = write_card(name, protocol, result, model.result, summary, intake, model.vote, domain.refused)
     content = Archive(checked.model_dump(mode="json", exclude_unset=True), card, model.graphs)
     write_archive(model_path(folder, model.result.name, is_main=is_main), content)
     if is_main:

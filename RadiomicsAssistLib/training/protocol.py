@@ -42,6 +42,8 @@ class Protocol(Schema):
     # None takes all further columns. A field without settings is worked out from its column.
     clinical: dict[Text, ClinicalField | None] | None = None
     ignore: list[Text] = []
+    # By input. The model refuses an ROI of which nine tenths lie below the first value, or above the second.
+    roi_intensities: dict[Name, tuple[float | None, float | None]] = {}
     # The outcome's values with their names, in order. Of two, the second is the positive one.
     classes: dict[Text, Text] = {}
     validation: Validation = Validation()

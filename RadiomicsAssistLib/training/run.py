@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from RadiomicsAssistLib.cohorts.runs import outcomes_of
-from RadiomicsAssistLib.errors import Refusal
+from RadiomicsAssistLib.errors import Refusal, listed
 from RadiomicsAssistLib.models.ensemble import Ensemble
 from RadiomicsAssistLib.models.fingerprints import packed
 from RadiomicsAssistLib.reports.cohort.report import write_report
@@ -18,6 +18,7 @@ from RadiomicsAssistLib.training.attributions import attribute
 from RadiomicsAssistLib.training.card import HOLDS_CASES
 from RadiomicsAssistLib.training.comparisons import column_sets
 from RadiomicsAssistLib.training.design import OTHER_CENTRE, Design, design_study
+from RadiomicsAssistLib.training.domain_fitting import fit_and_validate
 from RadiomicsAssistLib.training.fitting import Method, steady
 from RadiomicsAssistLib.training.fold_jobs import run_jobs
 from RadiomicsAssistLib.training.gathering import gather
@@ -65,6 +66,10 @@ def train(protocol: Protocol, source: Source, out: Path, execution: Execution) -
         needs_repeats,
         lambda task, cases: outcomes_of(task, cases, journal, count, execution.jobs, execution.scheduler)[0],
     )
+    if unknown := set(protocol.roi_intensities) - {*protocol.inputs, *study.intake.inputs}:
+        raise Refusal(
+            f"Correct the protocol {protocol.title}: roi_intensities names {min(unknown)}, which is no input."
+        )
     design = design_study(study, protocol)
     validation = protocol.validation.model_copy(update={"folds": int(design.folds.max()) + 1})
     protocol = protocol.model_copy(update={"validation": validation})
@@ -79,6 +84,16 @@ def train(protocol: Protocol, source: Source, out: Path, execution: Execution) -
     built = build_models(protocol, design, pipelines, execution)
     execution.report("Writing the report", 0, 0)
     results = _results(built, design)
+    domains = [
+        fit_and_validate(Ensemble(model.vote, model.graphs), design, study.traits, intake, protocol.roi_intensities)
+        for model in built
+    ]
+    study.findings += [
+        f"The model would give no probability for {len(ids)} case(s) of the {cohort}, as too unlike its training "
+        f"cases: {listed(ids, most=10)}. The figures include them."
+        for cohort, ids in domains[0].refused.items()
+        if ids
+    ]
     if any(model.vote.embeds_training_rows for model in built):
         study.findings.append(HOLDS_CASES)
     result = TrainingResult(
@@ -104,8 +119,10 @@ def train(protocol: Protocol, source: Source, out: Path, execution: Execution) -
             summary = write_report(result, folder) | {"exclusions": study.exclusions}
         (folder / "metrics.json").write_text(json.dumps(summary, indent=1, allow_nan=False), encoding="utf-8")
         (folder / "protocol.yaml").write_text(result.protocol, encoding="utf-8")
-        for model in built:
-            save_model(folder, model, protocol, result, summary, intake, fingerprints, is_main=model is built[0])
+        for model, domain in zip(built, domains, strict=True):
+            save_model(
+                folder, model, protocol, result, summary, intake, domain, fingerprints, is_main=model is built[0]
+            )
     return summary
 
 

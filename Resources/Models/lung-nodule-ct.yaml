@@ -11,6 +11,8 @@ inputs:
       anchor: roi
       params:
         setting: {resampledPixelSpacing: [1, 1, 1], interpolator: sitkLinear, binWidth: 25}
+# Darker than this is aerated lung, not even ground glass.
+roi_intensities: {image: [-750, null]}
 card: |
   Estimates the probability that a lung nodule on CT is one that radiologists rated malignant. It takes a chest CT in
   Hounsfield units and the outline of one nodule.
@@ -23,7 +25,11 @@ card: |
   - Size carries most of the prediction; shape and texture add little to it.
   - A third of the training nodules were rated malignant. In screening far fewer are.
   - They had pixels of 0.46 to 0.98 mm and slices of 0.45 to 2.5 mm. There is no external validation.
-  - Other modalities are refused, but a CT of another organ gets a meaningless number.
+  - Other modalities are refused, and so is a case whose spacing, size, intensities or features are far from the
+    training nodules', or whose ROI is nine tenths below -750 HU. That limit was chosen with half of the patients in view.
+    A vessel or a scar that is outlined like a nodule still gets a number.
+  - Seven variants with filtered images, the rim, other scales or other classifiers were compared on these same nodules
+    and folds. Their AUCs were 0.943 to 0.948, so the plain model was kept.
   - Outlines drawn more or less generously than LIDC-IDRI's move the probability.
 
   ## Data and credit

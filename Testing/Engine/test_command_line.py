@@ -67,6 +67,10 @@ def test_case_lists_as_people_save_them_give_the_same_row(cli, files, tmp_path, 
     assert cli(*PREDICT, "--cases", tmp_path / "cases.csv", "--out", tmp_path / "out.csv")[0] == 0
     expected = probability(lung_model, *files)
     [row] = read_table(tmp_path / "out.csv")
+    limits = [f"{end}_{name}" for name in ("benign", "malignant") for end in ("low", "high")]
+    assert list(row) == ["case_id", "predicted", "p_benign", "p_malignant", *limits, "resemblance"]
+    *_, low, high = (float(row.pop(column)) for column in limits)
+    assert (low < expected < high, row.pop("resemblance")) == (True, "typical")
     assert float(row.pop("p_benign")) == pytest.approx(1 - expected, abs=1e-12)
     assert row == {"case_id": "007", "predicted": "malignant", "p_malignant": str(expected)}
 

@@ -3,12 +3,18 @@ import pytest
 import SimpleITK as sitk
 
 from RadiomicsAssistLib.images.phantom import LARGE_NODULE, SMALL_NODULE
+from RadiomicsAssistLib.images.reading import read_image
+from RadiomicsAssistLib.images.roi import read_roi
 from RadiomicsAssistLib.models.archive import bundled_models, read_archive
 from RadiomicsAssistLib.models.prediction import predict
 from reference import case_of, nodules, padded, probability
 
 
-def test_every_nodule_keeps_its_probability_when_padded_and_stored_in_another_axis_order(lung_model):
+def test_every_nodule_keeps_its_probability_and_range_when_padded_and_stored_in_another_axis_order(lung_model):
+    def numbers(image, mask):
+        prediction = predict(lung_model, case_of(read_image(image), read_roi(mask)), explained=False)
+        return [prediction.probability, *prediction.range]
+
     random = np.random.default_rng(0)
     cases = nodules()
     assert len(cases) == 794
@@ -16,7 +22,7 @@ def test_every_nodule_keeps_its_probability_when_padded_and_stored_in_another_ax
         order, flips = random.permutation(3).tolist(), (random.random(3) < 0.5).tolist()
         larger = padded(*map(sitk.ReadImage, paths), random)
         turned = [sitk.Flip(sitk.PermuteAxes(volume, order), flips) for volume in larger]
-        assert probability(lung_model, *turned) == pytest.approx(probability(lung_model, *paths), abs=1e-9), paths[0]
+        assert numbers(*turned) == pytest.approx(numbers(*paths), abs=1e-9), paths[0]
 
 
 def test_the_voxel_type_and_a_rounded_spacing_barely_move_the_probability(lung_model):

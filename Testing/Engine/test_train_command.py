@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import subprocess
 import sys
 import time
@@ -15,6 +16,7 @@ from RadiomicsAssistLib.images.volume import Volume
 from RadiomicsAssistLib.models.archive import read_archive
 from RadiomicsAssistLib.models.fingerprints import was_trained_on
 from RadiomicsAssistLib.models.model import load_model
+from RadiomicsAssistLib.models.result import Prediction
 from RadiomicsAssistLib.training import audit, run
 from reference import ROOT, case_of, data
 from synthetic_cohorts import columns_of, dataset, write_columns
@@ -147,7 +149,14 @@ def test_several_classes_are_predicted_and_the_likeliest_is_explained(command, a
     assert result["baseline"] + sum(c["shap"] for c in result["contributions"]) == pytest.approx(
         result["probabilities"]["c"], abs=1e-6
     )
-    assert "Next: b" in cli(*case)[1]
+    assert re.search(r"Next: b.*\n\n  c .*%\n  b .*%\n  a .*%\n", cli(*case)[1])
+    stored = Prediction.from_json(result)
+    for other in map(stored.explaining, "abc"):
+        assert other.baseline + sum(c.shap for c in other.contributions) == pytest.approx(other.probability, abs=1e-6)
+    assert (stored.explaining("c"), stored.ranges, stored.unusual) == (stored, {}, [])
+    assert "features are far from their training values" in refused(
+        *case[:3], *(f"--clinical={name}=100" for name in features)
+    )
     write_columns(tmp_path / "new.csv", {"case_id": [1], "f1": [0]})
     assert "has no column f0" in refused(*case[:3], "--cases", tmp_path / "new.csv", "--out", tmp_path / "p.csv")
 

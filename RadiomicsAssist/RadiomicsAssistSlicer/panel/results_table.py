@@ -1,5 +1,6 @@
 """One row for each analysed segment."""
 
+import html
 from collections.abc import Callable
 from typing import Any
 
@@ -28,15 +29,22 @@ class ResultsTable:
         table.setRowCount(len(self._keys))
         table.clearSelection()
         for row, key in enumerate(self._keys):
-            for column, text in enumerate([segment_name(key), *_cells(analyses[key])]):
-                table.setItem(row, column, qt.QTableWidgetItem(text))
+            cells, meaning = _cells(analyses[key])
+            for column, text in enumerate([segment_name(key), *cells]):
+                item = qt.QTableWidgetItem(text)
+                item.setToolTip(f"<p>{html.escape(meaning)}</p>" if meaning else "")
+                table.setItem(row, column, item)
             if key == chosen:
                 table.selectRow(row)
         rows_height = min(len(self._keys), _MOST_VISIBLE_ROWS) * table.verticalHeader().defaultSectionSize
         table.setFixedHeight(table.horizontalHeader().sizeHint.height() + rows_height + 2 * table.frameWidth)
 
 
-def _cells(analysis: Analysis) -> tuple[str, str]:
-    if analysis.state is State.CURRENT and analysis.prediction:
-        return wording.percent(analysis.prediction.probability), analysis.prediction.predicted
-    return "", {State.RUNNING: _("running"), State.STALE: _("stale"), State.FAILED: _("no result")}[analysis.state]
+def _cells(analysis: Analysis) -> tuple[list[str], str]:
+    """With the row's tool tip."""
+    if analysis.state is State.CURRENT and (prediction := analysis.prediction):
+        resemblance = "" if prediction.unusual is None else _("unusual") if prediction.unusual else _("typical")
+        cells = [wording.percent(prediction.probability), prediction.predicted, wording.probability_range(prediction)]
+        return [*cells, resemblance], " ".join(wording.reliability_meaning(prediction))
+    states = {State.RUNNING: _("running"), State.STALE: _("stale"), State.FAILED: _("no result")}
+    return ["", states[analysis.state], "", ""], analysis.message

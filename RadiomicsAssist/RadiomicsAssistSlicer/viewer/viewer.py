@@ -32,7 +32,7 @@ class Viewer:
                 continue
             if analysis.state is State.CURRENT:
                 color = colors.probability_color(prediction.probability, prediction.pivot)
-                marks.append(Mark(Lesion(key), [wording.headline(prediction), *wording.verdict(prediction)], color))
+                marks.append(Mark(Lesion(key), wording.summary(prediction), color))
             else:
                 marks.append(Mark(Lesion(key), [_("Stale: press Analyze")], None))
         self.overlay.show(marks)

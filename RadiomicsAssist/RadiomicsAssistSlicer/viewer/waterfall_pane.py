@@ -11,6 +11,7 @@ from RadiomicsAssistLib.reports import colors, wording
 from RadiomicsAssistLib.reports.waterfall import Row, axis_ticks, waterfall_rows
 
 _MOST_BARS = 14
+_HEADING_EMS = 5
 _LEFT, _RIGHT, _CENTER = qt.Qt.AlignLeft, qt.Qt.AlignRight, qt.Qt.AlignHCenter
 
 
@@ -28,37 +29,64 @@ class WaterfallPane(qt.QWidget):
         self.title, self.notice = "", ""
         self.prediction: Prediction | None = None
         self.rows: list[tuple[Row, float, float]] = []  # As last painted, each with its top and bottom.
+        self.classes: dict[str, Any] = {}  # As last painted, each with its rectangle.
+        self._chosen_class: str | None = None
         self._em = 12.0
+
+    @property
+    def shown(self) -> Prediction | None:
+        """The prediction, explaining the class that was clicked."""
+        if self.prediction and self._chosen_class is not None:
+            return self.prediction.explaining(self._chosen_class)
+        return self.prediction
 
     def display(self, title: str, prediction: Prediction | None, notice: str) -> None:
         """With a `notice`, the prediction is dimmed beneath it."""
         if (title, prediction, notice) != (self.title, self.prediction, self.notice):
+            if prediction != self.prediction:
+                self._chosen_class, self.classes = None, {}
             self.title, self.prediction, self.notice = title, prediction, notice
             self.update()
 
+    def mousePressEvent(self, event: Any) -> None:
+        if (name := self._class_at(event.pos())) is not None:
+            self._chosen_class = name
+            self.update()
+
     def mouseMoveEvent(self, event: Any) -> None:
+        name = self._class_at(event.pos())
+        self.setCursor(qt.QCursor(qt.Qt.ArrowCursor if name is None else qt.Qt.PointingHandCursor))
         row = next((row for row, top, bottom in self.rows if top <= event.pos().y() < bottom), None)
         text = ""
         if row:
             body = html.escape(row.meaning).replace("\n", "<br>")
             text = f"<b>{html.escape(row.label)}</b> {html.escape(row.value)}<br>{body}"
+        elif name is not None:
+            text = f"<b>{html.escape(name)}</b><br>{_('Click to see its waterfall.')}"
+        elif self.prediction and event.pos().y() < _HEADING_EMS * self._em:
+            text = f"<p>{html.escape(' '.join(wording.reliability_meaning(self.prediction)))}</p>"
         if text != self.toolTip:
             self.setToolTip(text)
             if qt.QToolTip.isVisible():
                 qt.QToolTip.showText(self.mapToGlobal(event.pos()), text, self)
 
+    def _class_at(self, point: Any) -> str | None:
+        return next((name for name, area in self.classes.items() if area.contains(qt.QPointF(point))), None)
+
     def paintEvent(self, event: Any) -> None:
         self._em = em = max(min(self.width / 38, self.height / 30), 10)
-        self.rows = []
+        self.rows, self.classes = [], {}
         painter = qt.QPainter(self)
         try:
             painter.setRenderHint(qt.QPainter.Antialiasing)
             painter.fillRect(self.rect, _qcolor(colors.BACKGROUND))
             footer = wording.RESEARCH_USE
-            if prediction := self.prediction:
+            if prediction := self.shown:
                 painter.setOpacity(0.2 if self.notice else 1.0)
                 self._paint_heading(painter, prediction)
-                self._paint_rows(painter, prediction, top=5.4 * em, bottom=self.height - 3.9 * em)
+                top = self._paint_classes(painter, prediction, _HEADING_EMS * em)
+                if prediction.baseline is not None:
+                    self._paint_rows(painter, prediction, top=top + 1.4 * em, bottom=self.height - 3.9 * em)
                 painter.setOpacity(1.0)
                 footer += f"  {prediction.model} {prediction.model_version}"
             self._text(painter, self.title, em, self.width - em, 1.1 * em, colors.MUTED)
@@ -78,6 +106,31 @@ class WaterfallPane(qt.QWidget):
         self._text(
             painter, "   ".join(wording.verdict(prediction)), 2 * em + used, right, 2.8 * em, colors.TEXT, _RIGHT, 0.95
         )
+        is_doubtful = prediction.is_close_call or prediction.unusual
+        color = colors.AT_THRESHOLD if is_doubtful else colors.MUTED
+        self._text(painter, "   ".join(wording.reliability(prediction)), em, right, 4.2 * em, color, scale=0.95)
+
+    def _paint_classes(self, painter: Any, prediction: Prediction, top: float) -> float:
+        """The ranked classes, each filled as far as its probability. Returns where they end."""
+        if not prediction.class_baselines:
+            return top
+        em, ranked = self._em, prediction.ranked
+        columns = 2 if len(ranked) in (4, 7, 8) else 3 if len(ranked) <= 15 else 4
+        width, pitch, gap = (self.width - 1.7 * em) / columns, 1.6 * em, 0.3 * em
+        for place, name in enumerate(ranked):
+            left, upper = em + place % columns * width, top + gap + place // columns * pitch
+            area = self.classes[name] = qt.QRectF(left, upper, width - gap, pitch - gap)
+            probability, is_shown = prediction.probabilities[name], name == prediction.explained_class
+            filled = qt.QRectF(left, upper, probability * area.width(), area.height())
+            painter.fillRect(filled, _qcolor(colors.RULE))
+            painter.setBrush(qt.QBrush())
+            painter.setPen(qt.QPen(_qcolor(colors.TEXT if is_shown else colors.RULE), em / 12))
+            painter.drawRect(area)
+            right, middle = area.right() - gap, area.center().y()
+            used = self._text(painter, wording.percent(probability), left, right, middle, colors.TEXT, _RIGHT, 0.9)
+            label = f"{place + 1}. {name}"
+            self._text(painter, label, left + gap, right - used - gap, middle, colors.TEXT, _LEFT, 0.9, is_shown)
+        return float(area.bottom() + gap)
 
     def _paint_rows(self, painter: Any, prediction: Prediction, top: float, bottom: float) -> None:
         em = self._em

@@ -213,6 +213,10 @@ class Driver:
         slicer.util.forceRenderAllViews()
         assert slicer.util.mainWindow().grab().save(str(path))
 
+    def click(self, widget, point):
+        left = qt.Qt.LeftButton
+        slicer.app.sendEvent(widget, qt.QMouseEvent(qt.QEvent.MouseButtonPress, point, left, left, qt.Qt.NoModifier))
+
     def hover(self, widget, x, y):
         event = qt.QMouseEvent(qt.QEvent.MouseMove, qt.QPointF(x, y), qt.Qt.NoButton, qt.Qt.NoButton, qt.Qt.NoModifier)
         slicer.app.sendEvent(widget, event)

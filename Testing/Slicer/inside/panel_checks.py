@@ -10,6 +10,7 @@ import slicer
 
 from driver import Skipped, add_transform, add_volume, settle
 from expectations import LARGE_CENTRE, MODEL, SMALL_CENTRE, assert_refused, assert_stale
+from RadiomicsAssistLib.reports import wording
 from RadiomicsAssistLib.reports.colors import probability_color
 
 
@@ -81,6 +82,23 @@ def check_the_waterfall_has_its_own_pane_folds_small_bars_and_explains_on_hover(
     driver.hover(pane, 50, pane.rows[1][1] + 2)
     assert prediction.contributions[0].feature in pane.toolTip
     assert prediction.contributions[0].meaning[:20] in pane.toolTip
+
+
+def check_a_number_comes_with_its_range_and_an_outline_in_air_gets_none(driver):
+    driver.load_phantom()
+    driver.analyze(driver.small)
+    spread = wording.probability_range(driver.analyze(driver.large).prediction)
+    assert any(f"Range {spread}" in label for label in driver.labels())
+    assert [driver.ui.resultsTable.item(1, column).text() for column in (3, 4)] == [spread, "typical"]
+    driver.hover(driver.viewer.waterfall, 50, 40)
+    assert "smaller or larger outline" in driver.viewer.waterfall.toolTip
+    if folder := os.environ.get("RADIOMICS_ASSIST_SCREENSHOTS"):
+        driver.screenshot(Path(folder, "range.png"))
+    slicer.util.updateVolumeFromArray(driver.image, driver.phantom[0].voxels // 20 - 950)
+    driver.logic.analyses.keep_only(lambda key: False)
+    assert_refused(driver, driver.large, "90th intensity percentile")
+    if folder:
+        driver.screenshot(Path(folder, "refused.png"))
 
 
 def check_the_card_is_one_click_away(driver):

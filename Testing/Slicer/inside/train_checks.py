@@ -66,6 +66,14 @@ def check_a_model_of_three_classes_is_trained_and_analyses_at_once(driver):
     assert driver.analyze(driver.large).prediction.predicted == "suspicious"
     assert "P(suspicious)" in driver.labels()[0]
     settle(0.3)
-    assert len(driver.viewer.waterfall.rows) == 7
+    pane = driver.viewer.waterfall
+    assert len(pane.rows) == 7
+    probabilities = pane.prediction.probabilities
+    assert list(pane.classes) == sorted(probabilities, key=probabilities.get, reverse=True)
+    for name in ("suspicious", "a", "b"):
+        driver.click(pane, pane.classes[name].center())
+        pane.repaint()
+        assert abs(pane.rows[-2][0].end - probabilities[name]) < 1e-6
+    assert "P(suspicious)" in driver.labels()[0]
     if path:
         driver.screenshot(Path(path, "three-classes.png"))

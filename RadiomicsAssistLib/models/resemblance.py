@@ -1,0 +1,67 @@
+"""Whether a case is like those that a model was trained on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from RadiomicsAssistLib.cases.measurement import Measurement
+from RadiomicsAssistLib.errors import Refusal, listed
+from RadiomicsAssistLib.models.domain import Domain
+from RadiomicsAssistLib.models.traits import TRAITS, Traits, in_words, traits_of
+
+# In units of a span's leeway.
+_UNUSUAL, _FAR, _WILD = 0.25, 1, 10
+# Radiomics features have long tails, so that one or two of an ordinary case's are often far out.
+_UNUSUAL_SHARE, _FAR_SHARE, _LEAST_FAR_FEATURES = 0.1, 0.3, 3
+
+
+@dataclass(frozen=True)
+class Departure:
+    is_far: bool
+    # An input and one of its traits; or else the features that are far outside, the farthest first.
+    trait: tuple[str, str] | None = None
+    features: tuple[str, ...] = ()
+
+
+def departures(domain: Domain, traits: Traits, features: dict[str, float]) -> list[Departure]:
+    found = [
+        Departure(excess > _FAR, (source, name))
+        for source, spans in domain.traits.items()
+        for name, value in traits.get(source, {}).items()
+        if name in spans and (excess := spans[name].excess(value)) > _UNUSUAL
+    ]
+    excesses = {name: span.excess(features[name]) for name, span in domain.features.items()}
+    if far := sorted((name for name in excesses if excesses[name] > _FAR), key=lambda name: -excesses[name]):
+        share = len(far) / len(excesses)
+        if share >= _UNUSUAL_SHARE or excesses[far[0]] > _WILD:
+            found.append(Departure(share >= _FAR_SHARE and len(far) >= _LEAST_FAR_FEATURES, features=tuple(far)))
+    return found
+
+
+def check_resemblance(
+    domain: Domain, measurement: Measurement, features: dict[str, float], label_of: Callable[[str], str]
+) -> list[str]:
+    """What is unusual about the case. One that is far outside is refused."""
+    traits = traits_of(measurement)
+
+    def sentence(departure: Departure) -> str:
+        if departure.trait is None:
+            return (
+                f"{len(departure.features)} of {len(domain.features)} features are far from their training values: "
+                f"{listed(map(label_of, departure.features), most=2)}."
+            )
+        source, name = departure.trait
+        span = domain.traits[source][name]
+        return (
+            f"The {TRAITS[name].label}{f' in {source}' * (len(measurement.intake.inputs) > 1)} is "
+            f"{in_words(measurement, source, name, traits[source][name])}, and nearly all training cases had "
+            f"{in_words(measurement, source, name, span.low, span.high)}."
+        )
+
+    found = departures(domain, traits, features)
+    if reasons := [sentence(departure) for departure in found if departure.is_far]:
+        what = "the image, its unit and the outline" if measurement.regions else "the values and their units"
+        raise Refusal(
+            f"The case is too unlike the model's training cases to get a probability. {' '.join(reasons)} "
+            f"Check {what}, or choose a model for such cases."
+        )
+    return list(map(sentence, found))
