@@ -51,7 +51,7 @@ def print_warnings(warnings: list[str]) -> None:
 def print_prediction(prediction: Prediction) -> None:
     print_warnings(prediction.warnings)
     print(*wording.summary(prediction), sep=". ", end=".\n\n")
-    if prediction.class_baselines:
+    if len(prediction.probabilities) > 2:
         for one in map(prediction.explaining, prediction.ranked):
             _print_row(one.explained_class, wording.probability_range(one), wording.percent(one.probability))
         print()

@@ -75,8 +75,14 @@ class Prediction:
             return self.range[0] < self.threshold <= self.range[1]
         return any(self.ranges[name][1] > self.ranges[self.predicted][0] for name in self.ranked[1:])
 
+    def unexplained(self) -> Prediction:
+        """With no trace of any waterfall."""
+        return replace(self, baseline=None, contributions=[], class_baselines={}, class_shap={})
+
     def explaining(self, name: str) -> Prediction:
-        """The same prediction with the waterfall of another of `class_baselines`."""
+        """The same prediction for another class, with its waterfall if there is one."""
+        if not (self.contributions and self.class_shap):
+            return self if name == self.explained_class else replace(self.unexplained(), explained_class=name)
         contributions = [replace(one, shap=self.class_shap[name][one.feature]) for one in self.contributions]
         contributions.sort(key=lambda contribution: -abs(contribution.shap))
         return replace(self, explained_class=name, baseline=self.class_baselines[name], contributions=contributions)

@@ -154,6 +154,7 @@ def test_several_classes_are_predicted_and_the_likeliest_is_explained(command, a
     for other in map(stored.explaining, "abc"):
         assert other.baseline + sum(c.shap for c in other.contributions) == pytest.approx(other.probability, abs=1e-6)
     assert (stored.explaining("c"), stored.ranges, stored.unusual) == (stored, {}, [])
+    assert stored.unexplained().explaining("a") == stored.explaining("a").unexplained()
     assert "features are far from their training values" in refused(
         *case[:3], *(f"--clinical={name}=100" for name in features)
     )

@@ -62,7 +62,7 @@ class WaterfallPane(qt.QWidget):
             body = html.escape(row.meaning).replace("\n", "<br>")
             text = f"<b>{html.escape(row.label)}</b> {html.escape(row.value)}<br>{body}"
         elif name is not None:
-            text = f"<b>{html.escape(name)}</b><br>{_('Click to see its waterfall.')}"
+            text = f"<b>{html.escape(name)}</b><br>{_('Click to show this class.')}"
         elif self.prediction and event.pos().y() < _HEADING_EMS * self._em:
             text = f"<p>{html.escape(' '.join(wording.reliability_meaning(self.prediction)))}</p>"
         if text != self.toolTip:
@@ -112,7 +112,7 @@ class WaterfallPane(qt.QWidget):
 
     def _paint_classes(self, painter: Any, prediction: Prediction, top: float) -> float:
         """The ranked classes, each filled as far as its probability. Returns where they end."""
-        if not prediction.class_baselines:
+        if len(prediction.probabilities) == 2:
             return top
         em, ranked = self._em, prediction.ranked
         columns = 2 if len(ranked) in (4, 7, 8) else 3 if len(ranked) <= 15 else 4
