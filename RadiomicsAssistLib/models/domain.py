@@ -6,6 +6,8 @@ from pydantic import NonNegativeFloat
 
 from RadiomicsAssistLib.validation import Schema
 
+PERCENTILES = (5, 25, 50, 75, 95)
+
 
 class Span(Schema):
     """Nearly all training cases lay between `low` and `high`. Far outside begins `below` and `above` beyond these."""
@@ -31,3 +33,5 @@ class Domain(Schema):
     traits: dict[str, dict[str, Span]] = {}
     # Of the model's features that are numbers, whatever their kind, as filled in and harmonised.
     features: dict[str, Span] = {}
+    # By feature as measured, and then by the class's number: its values at `PERCENTILES`. None for a small class.
+    by_class: dict[str, list[tuple[float, float, float, float, float] | None]] = {}

@@ -4,7 +4,7 @@ import hmac
 import os
 import re
 import secrets
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -130,7 +130,7 @@ def _write_cases(study: Study, plan: Plan, cases: dict[str, FrozenCase], folder:
 
 def _material(study: Study, case: FrozenCase, arm: str) -> dict[str, Any]:
     prediction = Prediction.from_json(case.prediction)
-    shown = prediction if study.settings.aided.waterfall else replace(prediction, baseline=None, contributions=[])
+    shown = prediction if study.settings.aided.waterfall else prediction.unexplained()
     return {
         "clinical": case.clinical[arm],
         "rois": case.rois if arm in study.protocol["arms_with_roi"] else [],

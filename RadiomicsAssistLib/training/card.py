@@ -30,7 +30,7 @@ def stored_metrics(summary: dict[str, Any], name: str) -> dict[str, float]:
     block = summary["models"][name]["cross_validation"]
     metrics = {key: _flat(block).get(key) for key in _MEASURES}
     metrics["comparator_auc"] = ((summary["volume_alone"] or {}).get("cross_validation") or {}).get("auc")
-    return {key: round(value, 6) for key, value in metrics.items() if value is not None}
+    return {key: round(value, 10) for key, value in metrics.items() if value is not None}
 
 
 def write_card(

@@ -7,7 +7,7 @@ import numpy as np
 
 from RadiomicsAssistLib.cases.intake import Intake
 from RadiomicsAssistLib.images.volume import Array
-from RadiomicsAssistLib.models.domain import Domain, Span
+from RadiomicsAssistLib.models.domain import PERCENTILES, Domain, Span
 from RadiomicsAssistLib.models.ensemble import Ensemble
 from RadiomicsAssistLib.models.resemblance import departures
 from RadiomicsAssistLib.models.traits import TRAITS, Traits
@@ -20,6 +20,8 @@ _QUANTILES = (0.01, 0.5, 0.99)
 # The leeway, as a share of the way from the median to the span's end. Few cases show less of the tails, and get more.
 _LEEWAY, _LEEWAY_OF_ONE_CASE = 0.5, 40
 _STORED_DIGITS = 3
+# Percentiles of fewer cases would be little more than those cases' own values.
+_LEAST_CASES_OF_A_CLASS = 10
 
 # A protocol's `roi_intensities` for one input.
 Limits = tuple[float | None, float | None]
@@ -60,6 +62,9 @@ def fit_and_validate(
         others = fit_domain([one for case, one in training.items() if fold_of[case] != fold], limits)
         refused += _refused(others, {case: one for case, one in training.items() if fold_of[case] == fold})
     domain = fit_domain(list(training.values()), limits)
+    measured, outcomes = stored_rows(ensemble, design.datasets[TRAINING])[0], design.datasets[TRAINING].outcomes
+    by_class = {name: _by_class(measured[:, column], outcomes) for name, column in zip(names, numbers, strict=True)}
+    domain = domain.model_copy(update={"by_class": by_class})
     return FittedDomain(
         domain, {CROSS_VALIDATION: refused} | {name: _refused(domain, cases) for name, cases in cohorts.items()}
     )
@@ -73,6 +78,19 @@ def fit_domain(examples: list[Example], limits: dict[str, Limits]) -> Domain:
         },
         features={name: _span(np.array([one.features[name] for one in examples])) for name in examples[0].features},
     )
+
+
+def _by_class(values: Array, outcomes: Array) -> list[tuple[float, ...] | None]:
+    known = np.isfinite(values)
+    low, high = np.percentile(values[known], PERCENTILES).tolist()[::4] if known.any() else (0, 0)
+    # One more digit, since a class can lie within a sliver of a skewed feature's span.
+    digits = _digits(high - low, high) + 1
+    return [
+        tuple(round(one, digits) for one in np.percentile(own, PERCENTILES).tolist())
+        if len(own) >= _LEAST_CASES_OF_A_CLASS
+        else None
+        for own in (values[known & (outcomes == outcome)] for outcome in range(outcomes.max() + 1))
+    ]
 
 
 def _refused(domain: Domain, examples: dict[str, Example]) -> list[str]:
@@ -101,8 +119,12 @@ def _span(values: Array, least_leeway: float = 0) -> Span:
     low, median, high = np.quantile(values, _QUANTILES).tolist()
     share = _LEEWAY + _LEEWAY_OF_ONE_CASE / len(values)
     below, above = (max(share * max(side, (high - low) / 4), least_leeway) for side in (median - low, high - median))
-    # Rounded relative to the span, so that no case's own value is stored.
-    digits = _STORED_DIGITS - math.ceil(math.log10(max(high - low, least_leeway) or abs(high) or 1))
+    digits = _digits(max(high - low, least_leeway), high)
     return Span(
         low=round(low, digits), high=round(high, digits), below=round(below, digits), above=round(above, digits)
     )
+
+
+def _digits(width: float, high: float) -> int:
+    """Values are rounded relative to their span, so that no case's own value is stored."""
+    return _STORED_DIGITS - math.ceil(math.log10(width or abs(high) or 1))

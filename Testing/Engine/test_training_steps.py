@@ -104,7 +104,9 @@ def test_the_lasso_equals_scikit_learns_on_the_same_folds(classes, reference):
         theirs.predict(sample.values).reshape(120, -1)[:, 0], abs=5e-3
     )
     cautious = Lasso(rule="one-standard-error").fit(sample).details["lasso"]
-    assert cautious.penalties[cautious.chosen] > theirs.alpha_
+    means, best = theirs.mse_path_.mean(axis=1), theirs.mse_path_[fit.chosen]
+    within_one_error = means <= best.mean() + best.std(ddof=1) / np.sqrt(10)
+    assert cautious.penalties[cautious.chosen] == fit.penalties[within_one_error].max()
 
 
 def test_screening_drops_a_variable_that_only_echoes_another_and_leaves_radiomics_alone():
