@@ -22,12 +22,13 @@ class Skipped(Exception):
 
 
 def wait_until(condition, seconds=120):
-    started = time.monotonic()
+    # Sleeping instead would starve the worker's pipes, which move 64 kB for each round of events.
+    deadline, heartbeat = time.monotonic() + seconds, qt.QTimer()
+    heartbeat.start(20)
     while not condition():
-        assert time.monotonic() < started + seconds, "timed out"
-        slicer.app.processEvents()
-        # Without a graphics card, drawing a busy progress bar would take a core from the work that is waited for.
-        time.sleep(min((time.monotonic() - started) / 20, 0.5))
+        assert time.monotonic() < deadline, "timed out"
+        slicer.app.processEvents(qt.QEventLoop.WaitForMoreEvents)
+    heartbeat.stop()
     settle()
 
 
@@ -86,6 +87,9 @@ class Driver:
         widget = slicer.util.getModuleWidget("RadiomicsAssist")
         self.logic, self.panel, self.ui = widget.logic, widget.panel, widget.panel.ui
         self.viewer, self.editor = self.panel.viewer, self.panel.editor.widget
+        # Without a graphics card, each frame of a busy bar redraws the window and takes a core from the work.
+        for bar in slicer.util.findChildren(widget.parent, className="QProgressBar"):
+            bar.updatesEnabled = False
         self.ui.modelSelector.setCurrentIndex(0)
         settle()
 
