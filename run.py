@@ -13,7 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = str(ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
-WARM_UP = "from RadiomicsAssistLib.worker.warm_up import warm_up; warm_up(lambda _: None)"
+WARM_UP = "from RadiomicsAssistLib.worker.warm_up import warm_up; warm_up(lambda _: None, filters=True)"
 
 
 def run(*arguments: str, folder: Path | None = None) -> None:
@@ -48,6 +48,8 @@ def lint() -> None:
 
 
 def main(arguments: list[str]) -> None:
+    # The packages are installed without byte code, so every process would compile what it imports anew.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     if arguments[:1] == ["test"]:
         install_test_tools()
         # Two processes that each spin a thread on every core only slow each other down.

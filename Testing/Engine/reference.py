@@ -21,6 +21,8 @@ from RadiomicsAssistLib.models.prediction import predict
 ROOT = Path(__file__).resolve().parents[2]
 DATA = Path(os.environ.get("RADIOMICS_ASSIST_DATA", ROOT.parent / "shared" / "data"))
 
+RUNS_SLOW_TESTS = bool(os.environ.get("RADIOMICS_ASSIST_SLOW_TESTS"))
+
 
 def data(*parts):
     path = DATA.joinpath(*parts)
@@ -36,6 +38,11 @@ def baseline_case(name):
 def nodules():
     images = sorted(data("lidc-nodules", "images").iterdir())
     return [(image, image.parent.parent / "masks" / image.name) for image in images]
+
+
+def sample_of(cases):
+    """Every fourth, or all of them in a run with the slow tests."""
+    return cases if RUNS_SLOW_TESTS else cases[::4]
 
 
 def pyradiomics_extractor(params=None):

@@ -12,7 +12,7 @@ from RadiomicsAssistLib.features import catalog
 from RadiomicsAssistLib.features.classes import shape
 from RadiomicsAssistLib.images.volume import Grid, Volume
 from random_cases import MASK_KINDS, classes_for, random_case, random_settings
-from reference import assert_same_features, baseline_case, data, nodules, pyradiomics_features
+from reference import assert_same_features, baseline_case, data, nodules, pyradiomics_features, sample_of
 
 MESH_FEATURES = ["MeshVolume", "SurfaceArea", "SurfaceVolumeRatio", "Sphericity"]
 ONE_MM = {"resampledPixelSpacing": [1, 1, 1]}
@@ -51,7 +51,7 @@ def test_the_107_default_features_equal_the_live_library(case, settings):
     ids=["native", "linear", "B-spline"],
 )
 def test_lung_nodules_equal_the_live_library(settings, part):
-    for image, mask in nodules()[part::3]:
+    for image, mask in sample_of(nodules()[part::3]):
         if part == 2 and sitk.ReadImage(image).GetDepth() == 2:
             continue  # PyRadiomics' own values change from run to run there; test_resampling.py covers it.
         params = {"setting": settings}
