@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -22,11 +24,25 @@ def _digest_of_kernels() -> str:
 _DIGEST = _digest_of_kernels()
 
 
+class _QuickCache(FunctionCache):
+    """numba readies its whole compiler before it loads a kernel, for half a second. Loading needs only its runtime."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
+        except (AttributeError, OSError, TypeError):
+            # These are numba's internals, which another release may change.
+            return super().load_overload(signature, context)
+
+
 def _compiled(function: F, **options: Any) -> F:
     """Kernels are compiled once and kept on disk. They release the GIL, so that threads run side by side."""
     # numba checks only a kernel's own file, and after an update would keep running old code that it calls in others.
     function.__qualname__ += f"_{_DIGEST}"
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
+    compiled = numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+    compiled._cache = _QuickCache(function)
+    return cast(F, compiled)
 
 
 def kernel(function: F) -> F:

@@ -100,7 +100,7 @@ def _moments(ascending: Array) -> tuple[float, float, float, float, float]:
             sums[1, lane] += deviation**2
             sums[2, lane] += deviation**3
             sums[3, lane] += deviation**4
-    return mean, sums[0].sum() / count, sums[1].sum() / count, sums[2].sum() / count, sums[3].sum() / count
+    return mean, _total(sums[0]) / count, _total(sums[1]) / count, _total(sums[2]) / count, _total(sums[3]) / count
 
 
 @kernel
@@ -113,8 +113,8 @@ def _mean_between(values: Array, low: float, high: float) -> tuple[float, float]
             is_inside = (value >= low) & (value <= high)
             sums[0, lane] += value if is_inside else 0.0
             sums[1, lane] += 1.0 if is_inside else 0.0
-    count = sums[1].sum()
-    return low if low == high else sums[0].sum() / count, count
+    count = _total(sums[1])
+    return low if low == high else _total(sums[0]) / count, count
 
 
 @kernel
@@ -126,4 +126,13 @@ def _deviation_between(values: Array, low: float, high: float) -> float:
         for lane in range(min(_LANES, values.size - first)):
             value = values[unsigned(first + lane)]
             sums[lane] += abs(value - mean) if (value >= low) & (value <= high) else 0.0
-    return float(sums.sum() / count)
+    return float(_total(sums) / count)
+
+
+@kernel
+def _total(values: Array) -> float:
+    """A kernel that uses numba's `sum` imports SciPy's linear algebra when it is loaded, which slows every start."""
+    total = 0.0
+    for value in values:
+        total += value
+    return total
