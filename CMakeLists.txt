@@ -4,9 +4,10 @@ project(RadiomicsAssist)
 
 set(EXTENSION_CATEGORY "Quantification")
 set(EXTENSION_CONTRIBUTORS "RadiomicsAssist contributors")
-set(EXTENSION_DESCRIPTION "Outline a lesion and see a calibrated probability with its SHAP waterfall in the viewer. Research use only.")
+set(EXTENSION_DESCRIPTION "Outline a lesion and see a calibrated probability, and the reasons for it, in the viewer. Build such models from your own cases and test them in reader studies; for research use only.")
 set(EXTENSION_DEPENDS "NA")
-# Blank until the project has a public address.
+# BLANK until the project has a public address: its README, and the raw URLs of Resources/Icons/RadiomicsAssist.png and
+# docs/images/phantom-in-slicer.png. RadiomicsAssist.json needs the address too.
 set(EXTENSION_HOMEPAGE "")
 set(EXTENSION_ICONURL "")
 set(EXTENSION_SCREENSHOTURLS "")
@@ -32,8 +33,8 @@ ctkMacroCompilePythonScript(
 
 # The first-time set-up reads the engine's requirements from pyproject.toml.
 install(FILES pyproject.toml LICENSE.txt
-  DESTINATION "${Slicer_INSTALL_QTSCRIPTEDMODULES_LIB_DIR}/RadiomicsAssistSlicer" COMPONENT RuntimeLibraries)
-configure_file(pyproject.toml "${CMAKE_BINARY_DIR}/${Slicer_QTSCRIPTEDMODULES_LIB_DIR}/RadiomicsAssistSlicer/pyproject.toml" COPYONLY)
+  DESTINATION "${Slicer_INSTALL_QTSCRIPTEDMODULES_LIB_DIR}/RadiomicsAssistLib" COMPONENT RuntimeLibraries)
+configure_file(pyproject.toml "${CMAKE_BINARY_DIR}/${Slicer_QTSCRIPTEDMODULES_LIB_DIR}/RadiomicsAssistLib/pyproject.toml" COPYONLY)
 
 include(${Slicer_EXTENSION_GENERATE_CONFIG})
 include(${Slicer_EXTENSION_CPACK})

@@ -12,7 +12,7 @@ from RadiomicsAssistLib.errors import Refusal
 def shipped(folder: str) -> Path:
     """A wheel carries its data inside the package; a checkout and the Slicer extension keep it beside it."""
     package = Path(__file__).resolve().parent
-    return package / folder if (package / folder).is_dir() else package.parent / folder
+    return package / folder if (package / folder).exists() else package.parent / folder
 
 
 def files_in(path: Path) -> list[Path]:

@@ -1,7 +1,5 @@
 """The engine and the analyses, joined to Slicer's scene. It needs no window."""
 
-import os
-import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -28,21 +26,13 @@ from RadiomicsAssistSlicer.selection import WHOLE_CASE, SegmentKey, Selection
 from RadiomicsAssistSlicer.training import Training
 
 
-def _environment() -> Environment:
-    if python := os.environ.get("RADIOMICS_ASSIST_PYTHON"):
-        return Environment(python, home=None)
-    data_folder = Path(qt.QStandardPaths.writableLocation(qt.QStandardPaths.GenericDataLocation))
-    home = Path(os.environ.get("RADIOMICS_ASSIST_HOME") or data_folder / "RadiomicsAssist")
-    return Environment(shutil.which("PythonSlicer") or "PythonSlicer", home.absolute())
-
-
 class RadiomicsAssistLogic(VTKObservationMixin):
     def __init__(self) -> None:
         super().__init__()
         # Called after any change to the engine's state or to an analysis.
         self.listeners: list[Callable[[], None]] = []
         self.scene = SceneVoxels()
-        self.engine = Engine(_environment(), QtProcess, self._notify)
+        self.engine = Engine(Environment.in_slicer(), QtProcess, self._notify)
         self.analyses = Analyses(self.engine, self.scene, self._notify)
         self._watcher = NodeWatcher(self._scene_changed)
         self.jobs = Jobs(self.engine, self._notify)

@@ -1,12 +1,13 @@
 """`radiomics-assist`: parses the arguments, runs a command and turns refusals into exit statuses."""
 
 import argparse
+import atexit
 import gc
 import sys
 from pathlib import Path
 
 from RadiomicsAssistLib import __version__
-from RadiomicsAssistLib.cli import commands, segment_command, study_command, train_command
+from RadiomicsAssistLib.cli import commands, doctor_command, segment_command, study_command, train_command
 from RadiomicsAssistLib.cli.arguments import (
     add_case_arguments,
     add_json_argument,
@@ -61,6 +62,10 @@ def build_parser() -> argparse.ArgumentParser:
     contents.add_argument("path", type=Path)
     add_json_argument(contents)
     contents.set_defaults(run=commands.list_contents)
+
+    doctor = subparsers.add_parser("doctor", help="check this installation, and Slicer's set-up of the engine")
+    add_json_argument(doctor)
+    doctor.set_defaults(run=doctor_command.run)
     return parser
 
 
@@ -68,6 +73,8 @@ def main(argv: list[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
     # Importing numba makes many objects and no garbage, which the default threshold would sift again and again.
     gc.set_threshold(100_000)
+    # Nor is there any point in sifting them on the way out.
+    atexit.register(gc.freeze)
     # Redirected output on Windows would otherwise be in a code page that lacks some names and units.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
@@ -76,6 +83,9 @@ def main(argv: list[str] | None = None) -> int:
         arguments.run(arguments)
     except (Refusal, MemoryError) as error:
         print(f"radiomics-assist: {message_for(error)}", file=sys.stderr)
+        return 1
+    except ImportError as error:
+        print(f"radiomics-assist: A package does not load ({error}). Run radiomics-assist doctor.", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

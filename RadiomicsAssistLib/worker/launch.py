@@ -21,6 +21,8 @@ def main(mode: str, packages: str | None = None, deep_packages: str = "") -> Non
         _use_only([packages, *([deep_packages] if Path(deep_packages, "READY").exists() else [])])
         # Compiled kernels belong with the numba that made them, and the extension's folder may be read-only.
         os.environ["NUMBA_CACHE_DIR"] = str(Path(packages, "kernels"))
+        # The packages come without byte code, so every start would compile what it imports anew.
+        sys.dont_write_bytecode = False
     sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
     from RadiomicsAssistLib.worker.server import serve

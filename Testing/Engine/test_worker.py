@@ -183,11 +183,11 @@ def test_a_damaged_model_is_a_message_and_the_worker_lives_on(analyses, drain, l
 def test_a_busy_worker_ends_when_its_pipe_closes(tmp_path, nodule, save):
     loop, stages = EventLoop(), []
     files = f"{save(nodule[0], 'i.nrrd')},{save(nodule[1], 'm.nrrd')}"
-    (tmp_path / "cases.csv").write_text("case_id,image,mask\n" + "\n".join(f"{n},{files}" for n in range(20_000)))
+    (tmp_path / "cases.csv").write_text("case_id,image,mask\n" + "\n".join(f"{n},{files}" for n in range(4000)))
     arguments = {"model": str(MODEL), "cases": str(tmp_path / "cases.csv"), "out": str(tmp_path / "o.csv")}
     engine = Engine(Environment(sys.executable, home=None), loop.spawn, lambda: None)
     engine.request("predict_cases", arguments, Listener(stages.append, stages.append, stages.append))
-    loop.run_until(lambda: "3 of 20000 cases" in stages)
+    loop.run_until(lambda: "3 of 4000 cases" in stages)
     loop.processes[0].popen.stdin.close()
     assert loop.processes[0].popen.wait(timeout=20) == 0
     assert not (tmp_path / "o.csv").exists()

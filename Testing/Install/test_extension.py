@@ -1,25 +1,47 @@
+"""The extension's package, unpacked away from the checkout as the Extensions Manager would."""
+
 import json
 import os
+import re
+import shutil
 import subprocess
+import sys
 
 import pytest
 
-from launcher import INSIDE, ROOT, run_slicer
+from launcher import ROOT
 
 
-def test_the_installed_extension_analyses_a_lesion_away_from_the_checkout(tmp_path):
+@pytest.fixture(scope="module")
+def module(tmp_path_factory):
     if not (slicer_build := os.environ.get("SLICER_BUILD")):
-        pytest.skip("set SLICER_BUILD to a Slicer build tree (and CMAKE, if needed) to build and install the extension")
-    cmake, build, prefix = os.environ.get("CMAKE", "cmake"), tmp_path / "build", tmp_path / "installed"
-    options = [f"-DSlicer_DIR={slicer_build}", f"-DCMAKE_INSTALL_PREFIX={prefix}", "-DCMAKE_BUILD_TYPE=Release"]
-    for arguments in (["-S", ROOT, "-B", build, *options], ["--build", build], ["--install", build]):
+        pytest.skip("set SLICER_BUILD to a Slicer build tree (and CMAKE, if needed) to build the extension")
+    cmake, build, unpacked = os.environ.get("CMAKE", "cmake"), *map(tmp_path_factory.mktemp, ("build", "extensions é"))
+    options = [f"-DSlicer_DIR={slicer_build}", "-DCMAKE_BUILD_TYPE=Release"]
+    for arguments in (["-S", ROOT, "-B", build, *options], ["--build", build, "--target", "package"]):
         subprocess.run([cmake, *arguments], check=True)
-    [module] = prefix.rglob("RadiomicsAssist.py")
+    [package] = [*build.glob("*.tar.gz"), *build.glob("*.zip")]
+    shutil.unpack_archive(package, unpacked)
+    shutil.rmtree(build)
+    [entry] = unpacked.rglob("RadiomicsAssist.py")
+    return entry.parent
 
-    for source in (ROOT / "RadiomicsAssist", ROOT / "RadiomicsAssistLib"):
-        for file in source.rglob("*.py"):
-            assert (module.parent / file.relative_to(source if source.name == "RadiomicsAssist" else ROOT)).exists()
-    script, home = INSIDE / "run_checks.py", tmp_path / "engine"
-    process = run_slicer(script, "set_up_checks", tmp_path, "one_click", module=module.parent, engine_home=home)
-    _, outcome = json.loads((tmp_path / "outcomes.json").read_text()).values()
-    assert outcome == ["passed", ""], process.stderr
+
+def test_the_package_has_every_file_of_the_product(module):
+    command = ["git", "ls-files", "RadiomicsAssist", "RadiomicsAssistLib", "Resources", "seeds"]
+    files = subprocess.check_output(command, cwd=ROOT, text=True).splitlines()
+    missing = [file for file in files if not (module / file.removeprefix("RadiomicsAssist/")).exists()]
+    assert missing == ["RadiomicsAssist/CMakeLists.txt"]
+
+
+def test_the_slicer_tests_pass_on_the_package(module):
+    environment = os.environ | {"RADIOMICS_ASSIST_MODULE": str(module)}
+    assert subprocess.run([sys.executable, "-m", "pytest", "Testing/Slicer"], cwd=ROOT, env=environment).returncode == 0
+
+
+def test_the_catalogue_entry_agrees_with_cmake():
+    entry, cmake = json.loads((ROOT / "RadiomicsAssist.json").read_text()), (ROOT / "CMakeLists.txt").read_text()
+    settings = dict(re.findall(r'set\(EXTENSION_(\w+) "(.*)"\)', cmake))
+    assert "project(RadiomicsAssist)" in cmake
+    assert entry["category"] == settings["CATEGORY"]
+    assert (" ".join(entry["build_dependencies"]) or "NA") == settings["DEPENDS"]

@@ -10,9 +10,12 @@ ROOT = Path(__file__).resolve().parents[2]
 INSIDE = Path(__file__).resolve().parent / "inside"
 SLICER = os.environ.get("SLICER") or shutil.which("Slicer")
 
+# The checkout's module, or that of an installed extension.
+MODULE = Path(os.environ.get("RADIOMICS_ASSIST_MODULE", ROOT / "RadiomicsAssist")).resolve()
 
-def slicer_command(script, *arguments, window=True, module=ROOT / "RadiomicsAssist"):
-    command = [SLICER, "--no-splash", "--ignore-slicerrc", "--disable-settings", "--additional-module-paths", module]
+
+def slicer_command(script, *arguments, window=True):
+    command = [SLICER, "--no-splash", "--ignore-slicerrc", "--disable-settings", "--additional-module-paths", MODULE]
     # With --testing, Slicer quits when the script ends or raises. Headless scripts must manage that themselves.
     command.append("--testing" if window else "--no-main-window")
     if window and sys.platform == "linux":
@@ -22,7 +25,8 @@ def slicer_command(script, *arguments, window=True, module=ROOT / "RadiomicsAssi
 
 def slicer_environment(window=True, engine_home=None):
     """Without `engine_home` the worker runs on this Python, which spares the first-time set-up."""
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("RADIOMICS_ASSIST_PYTHON")}
+    left_out = ("RADIOMICS_ASSIST_PYTHON", "PYTHONPATH")
+    environment = {name: value for name, value in os.environ.items() if name not in left_out}
     if engine_home:
         environment["RADIOMICS_ASSIST_HOME"] = str(engine_home)
     else:
@@ -30,9 +34,9 @@ def slicer_environment(window=True, engine_home=None):
     return environment if window else environment | {"QT_QPA_PLATFORM": "offscreen"}
 
 
-def run_slicer(script, *arguments, window=True, engine_home=None, timeout=600, **options):
+def run_slicer(script, *arguments, window=True, engine_home=None, timeout=600):
     return subprocess.run(
-        slicer_command(script, *arguments, window=window, **options),
+        slicer_command(script, *arguments, window=window),
         env=slicer_environment(window, engine_home),
         capture_output=True,
         text=True,

@@ -5,11 +5,11 @@ import time
 
 import pytest
 
-from launcher import INSIDE, ROOT, run_slicer, slicer_command, slicer_environment
+from launcher import INSIDE, MODULE, run_slicer, slicer_command, slicer_environment
 from RadiomicsAssistLib.cli.main import main
 from reference import nodules
 
-BATCH = ROOT / "RadiomicsAssist" / "Scripts" / "batch.py"
+BATCH = MODULE / "Scripts" / "batch.py"
 
 
 @pytest.fixture

@@ -3,8 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
+from RadiomicsAssistLib.worker.packages import Packages
 from RadiomicsAssistSlicer.engine.client import WORKER_DIED, Client, Listener, Spawn
-from RadiomicsAssistSlicer.engine.environment import Environment, Packages
+from RadiomicsAssistSlicer.engine.environment import Environment, Step
+
+UPDATED = "RadiomicsAssist or Slicer has been updated and needs other packages. Set up the engine again."
 
 
 class Engine:
@@ -18,7 +21,7 @@ class Engine:
         self.is_locked = False
         # What the engine is doing for itself, and what last went wrong with it; both for display.
         self.activity = ""
-        self.problem = ""
+        self.problem = UPDATED if environment.needs_other_packages else ""
 
     @property
     def is_ready(self) -> bool:
@@ -30,20 +33,19 @@ class Engine:
 
     def set_up(self) -> None:
         """Downloads the packages and compiles the kernels. The caller has the user's consent."""
-        self._begin(self.environment.core, [self.environment.requirements])
+        self._begin(self.environment.core, self.environment.core_steps())
 
     def set_up_deep(self, *, with_gpu: bool) -> None:
         """Downloads PyTorch and MONAI. The caller has the user's consent."""
         self._begin(self.environment.deep, self.environment.deep_steps(with_gpu=with_gpu))
 
-    def _begin(self, packages: Packages, steps: list[list[str]]) -> None:
+    def _begin(self, packages: Packages, steps: list[Step]) -> None:
         def run(step: int) -> None:
             # pip cannot run twice in one process.
             self._installer.stop()
             if step == len(steps):
                 return self._installed(packages)
-            arguments = {"folder": str(packages.folder), "requirements": steps[step], "is_first_step": step == 0}
-            self._installer.request("install", arguments, Listener(lambda _: run(step + 1), self._fail, self._report))
+            self._installer.request("install", steps[step], Listener(lambda _: run(step + 1), self._fail, self._report))
 
         if not packages.is_ready and not self.is_setting_up:
             self.is_setting_up, self.problem = True, ""
@@ -54,10 +56,9 @@ class Engine:
         """Starts and warms the worker, if it is not running."""
         if not self._worker.is_running and not self.is_locked:
             self.problem = ""
-            self._worker.request(
-                "warm_up", {"filters": not self.is_ready}, Listener(self._warmed, self._fail, self._report)
-            )
-            self._report("Starting the engine")
+            is_new = not self.environment.core.is_current
+            self._worker.request("warm_up", {"filters": is_new}, Listener(self._warmed, self._fail, self._report))
+            self._report("Preparing the engine after an update" if is_new and self.is_ready else "Starting the engine")
 
     def request(self, operation: str, arguments: dict[str, Any], listener: Listener) -> None:
         if self.is_locked:
@@ -83,8 +84,9 @@ class Engine:
 
     def _warmed(self, _: None) -> None:
         if not self.is_ready:
-            self.environment.core.mark_ready()
             self.is_setting_up = False
+        if not self.environment.core.is_current:
+            self.environment.core.mark_ready()
         self._report("")
 
     def _fail(self, problem: str) -> None:

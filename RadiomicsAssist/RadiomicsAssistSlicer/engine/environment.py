@@ -2,14 +2,15 @@
 
 import hashlib
 import os
+import shutil
 import sys
 import sysconfig
-import tomllib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+from RadiomicsAssistLib.worker.packages import Packages, packages_in, requirements, set_up_home, wheels_folder
 from RadiomicsAssistSlicer import ROOT
 
 _LAUNCH = str(ROOT / "RadiomicsAssistLib" / "worker" / "launch.py")
@@ -19,20 +20,8 @@ _TORCH_INDEXES = {
     ("win32", True): "https://download.pytorch.org/whl/cu128",
 }
 
-
-@dataclass(frozen=True)
-class Packages:
-    """A folder that set-up fills. None if the Python has the packages already."""
-
-    folder: Path | None
-
-    @property
-    def is_ready(self) -> bool:
-        return self.folder is None or (self.folder / "READY").exists()
-
-    def mark_ready(self) -> None:
-        if self.folder:
-            (self.folder / "READY").touch()
+# The arguments of one request to install.
+Step = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -41,36 +30,47 @@ class Environment:
     # Where set-up puts the packages. None if `python` has them already.
     home: Path | None
 
-    @cached_property
-    def _project(self) -> dict[str, Any]:
-        # An installed extension shares its folder with others, so it keeps this file inside its own package.
-        installed = Path(__file__).parents[1] / "pyproject.toml"
-        project = installed if installed.exists() else ROOT / "pyproject.toml"
-        return dict(tomllib.loads(project.read_text(encoding="utf-8"))["project"])
-
-    @property
-    def requirements(self) -> list[str]:
-        return list(self._project["dependencies"])
-
-    def deep_steps(self, *, with_gpu: bool) -> list[list[str]]:
-        """pip's arguments: first PyTorch, from one index alone so that no other build can slip in, then the rest."""
-        extra = self._project["optional-dependencies"]["deep"]
-        torch = [name for name in extra if name.startswith("torch")]
-        index = os.environ.get("RADIOMICS_ASSIST_TORCH_INDEX") or _TORCH_INDEXES.get((sys.platform, with_gpu))
-        return [[*torch, *(["--index-url", index] if index else [])], ["--no-deps", *(set(extra) - set(torch))]]
+    @classmethod
+    def in_slicer(cls) -> Self:
+        if python := os.environ.get("RADIOMICS_ASSIST_PYTHON"):
+            return cls(python, home=None)
+        return cls(shutil.which("PythonSlicer") or "PythonSlicer", set_up_home())
 
     @cached_property
     def core(self) -> Packages:
-        return self._packages("engine", self.requirements)
+        return self._packages("engine", requirements())
 
     @cached_property
     def deep(self) -> Packages:
-        return self._packages("deep", self._project["optional-dependencies"]["deep"])
+        return self._packages("deep", requirements("deep"))
 
-    def _packages(self, name: str, requirements: list[str]) -> Packages:
+    def _packages(self, name: str, wanted: list[str]) -> Packages:
         """Named after what it holds, so that new requirements or another Python get a folder of their own."""
-        identity = repr([requirements, sysconfig.get_python_version(), sysconfig.get_platform()])
+        identity = repr([wanted, sysconfig.get_python_version(), sysconfig.get_platform()])
         return Packages(self.home and self.home / f"{name}-{hashlib.sha256(identity.encode()).hexdigest()[:12]}")
+
+    @property
+    def needs_other_packages(self) -> bool:
+        """Whether the only finished set-up is that of another version."""
+        others = packages_in(self.home, "engine") if self.home and not self.core.is_ready else []
+        return any(other.is_ready for other in others)
+
+    def core_steps(self) -> list[Step]:
+        return [self._step(self.core, requirements())]
+
+    def deep_steps(self, *, with_gpu: bool) -> list[Step]:
+        """First PyTorch, from the index that has the wanted build, then the rest."""
+        extra = requirements("deep")
+        torch = [name for name in extra if name.startswith("torch")]
+        index = os.environ.get("RADIOMICS_ASSIST_TORCH_INDEX") or _TORCH_INDEXES.get((sys.platform, with_gpu))
+        return [
+            self._step(self.deep, torch, index=index, with_gpu=with_gpu),
+            self._step(self.deep, [name for name in extra if name not in torch], is_addition=True),
+        ]
+
+    def _step(self, packages: Packages, wanted: list[str], **options: Any) -> Step:
+        wheels = self.home and wheels_folder(self.home)
+        return {"folder": str(packages.folder), "requirements": wanted, "wheels": wheels and str(wheels), **options}
 
     @property
     def install_command(self) -> list[str]:

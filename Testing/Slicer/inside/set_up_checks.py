@@ -4,6 +4,9 @@ import importlib.metadata
 import os
 from pathlib import Path
 
+import slicer
+
+import RadiomicsAssistLib
 from driver import wait_until, worker_ids
 
 HOME = Path(os.environ["RADIOMICS_ASSIST_HOME"])
@@ -19,6 +22,12 @@ def check_nothing_is_downloaded_or_started_before_consent(driver):
     assert str(HOME) in driver.ui.setUpLabel.text
     assert not driver.ui.analyzeButton.enabled
     assert (worker_ids(), HOME.exists()) == ([], False)
+
+
+def check_the_engine_is_the_one_that_came_with_the_module(driver):
+    module, engine = Path(slicer.modules.radiomicsassist.path).parent, Path(RadiomicsAssistLib.__file__).parent
+    assert engine.parent.resolve() in (module.resolve(), module.parent.resolve())
+    assert str(engine.resolve() / "worker" / "launch.py") in driver.logic.engine.environment.serve_command
 
 
 def check_a_cancelled_set_up_leaves_no_process_and_can_be_tried_again(driver):
@@ -47,6 +56,15 @@ def check_one_click_sets_up_and_compiles_and_leaves_slicers_packages_alone(drive
     driver.logic.extract(driver.image, driver.segmentation, [driver.large], "ct")
     wait_until(lambda: driver.logic.feature_table)
     assert set(HOME.rglob("*.nbc")) == compiled != set()
+
+
+def check_after_an_update_the_kernels_are_prepared_again_unasked(driver):
+    engine = driver.logic.engine
+    (engine.environment.core.folder / "READY").write_text("an earlier version")
+    driver.logic.cancel()
+    assert "after an update" in engine.activity
+    wait_until(lambda: not engine.activity)
+    assert engine.environment.core.is_current
 
 
 def check_without_pytorch_the_panel_offers_it_and_a_failed_install_leaves_the_rest_working(driver):
