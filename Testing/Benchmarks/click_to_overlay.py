@@ -15,27 +15,13 @@ sys.path[:0] = [str(HERE.parent / "Engine"), str(HERE.parent / "Slicer"), str(HE
 
 import numpy as np
 import shap
-import SimpleITK as sitk
 
 from launcher import run_slicer
 from RadiomicsAssistLib.images.roi import read_roi
 from RadiomicsAssistLib.models.model import load_model
 from reference import nodules, pyradiomics_extractor
 from timing import median_seconds
-
-SIZE, CORNER = [512, 512, 300], [140, 260, 170]
-
-
-def write_whole_scan(folder, paths):
-    image, mask = map(sitk.ReadImage, paths)
-    noise = np.random.default_rng(0).integers(-900, -800, SIZE[::-1], dtype=np.int16)
-    for name, crop, voxels in (("image", image, noise), ("mask", mask, np.zeros(noise.shape, np.uint8))):
-        voxels[tuple(slice(a, a + n) for a, n in zip(CORNER, crop.GetSize(), strict=True))[::-1]] = (
-            sitk.GetArrayViewFromImage(crop)
-        )
-        whole = sitk.GetImageFromArray(voxels)
-        whole.SetSpacing(crop.GetSpacing())
-        sitk.WriteImage(whole, folder / f"{name}.nrrd")
+from workloads import write_whole_scan
 
 
 def other_route(folder, model, extractor):

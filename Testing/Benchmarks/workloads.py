@@ -9,6 +9,7 @@ from reference import ALL_IMAGE_TYPES, baseline_case, data, like, nodules
 WAVELETS = {"Original": {}, "Wavelet": {}}
 ONE_MM = {"resampledPixelSpacing": [1, 1, 1]}
 LIVER, PELVIS = [5], [25, 26, 77, 78]
+SIZE, CORNER = [512, 512, 300], [140, 260, 170]
 
 
 def organ(labels, voxels):
@@ -26,6 +27,18 @@ def organ(labels, voxels):
     intensities = sitk.GetArrayFromImage(sitk.Resample(image, *grid, -1000))
     intensities += 15 * np.random.default_rng(0).standard_normal(intensities.shape, np.float32)
     return like(mask, intensities.astype(np.int16)), mask
+
+
+def write_whole_scan(folder, paths):
+    image, mask = map(sitk.ReadImage, paths)
+    noise = np.random.default_rng(0).integers(-900, -800, SIZE[::-1], dtype=np.int16)
+    for name, crop, voxels in (("image", image, noise), ("mask", mask, np.zeros(noise.shape, np.uint8))):
+        voxels[tuple(slice(a, a + n) for a, n in zip(CORNER, crop.GetSize(), strict=True))[::-1]] = (
+            sitk.GetArrayViewFromImage(crop)
+        )
+        whole = sitk.GetImageFromArray(voxels)
+        whole.SetSpacing(crop.GetSpacing())
+        sitk.WriteImage(whole, folder / f"{name}.nrrd")
 
 
 def files(*paths):
