@@ -4,11 +4,12 @@ from pathlib import Path
 from typing import Any
 
 import qt
+import slicer
 from slicer.i18n import tr as _
 from slicer.i18n import translate
 from slicer.ScriptedLoadableModule import ScriptedLoadableModule, ScriptedLoadableModuleWidget
 
-from RadiomicsAssistSlicer import RESOURCES
+from RadiomicsAssistSlicer import RESOURCES, samples
 
 
 class RadiomicsAssist(ScriptedLoadableModule):
@@ -24,6 +25,7 @@ class RadiomicsAssist(ScriptedLoadableModule):
             "probability beside the lesion, and the reasons for it as a waterfall."
         )
         parent.acknowledgementText = _("Each model's card credits the data that it was trained on.")
+        slicer.app.connect("startupCompleted()", samples.register)
 
 
 class RadiomicsAssistWidget(ScriptedLoadableModuleWidget):
@@ -36,7 +38,7 @@ class RadiomicsAssistWidget(ScriptedLoadableModuleWidget):
         super().setup()
         self.logic = RadiomicsAssistLogic()
         self.panel = AnalyzePanel(self.logic)
-        self.train_panel = TrainPanel(self.logic, self._use_model)
+        self.train_panel = TrainPanel(self.logic, self.use_model)
         self.study_panel = StudyPanel(self.logic, self._set_reading)
         self.tabs = qt.QTabWidget()
         self.tabs.documentMode = True
@@ -45,7 +47,7 @@ class RadiomicsAssistWidget(ScriptedLoadableModuleWidget):
         self.tabs.addTab(self.study_panel.widget, _("Study"))
         self.layout.addWidget(self.tabs)
 
-    def _use_model(self, path: Path) -> None:
+    def use_model(self, path: Path) -> None:
         self.panel.models.add(path)
         self.tabs.setCurrentWidget(self.panel.widget)
 
@@ -65,5 +67,6 @@ class RadiomicsAssistWidget(ScriptedLoadableModuleWidget):
 
     def cleanup(self) -> None:
         self.study_panel.reading.close()
+        self.panel.worklist.write_edits()
         self.panel.exit()
         self.logic.cleanup()

@@ -26,6 +26,7 @@ from RadiomicsAssistSlicer.scene.voxels import SceneVoxels, segment_name, segmen
 from RadiomicsAssistSlicer.scene.watcher import NodeWatcher
 from RadiomicsAssistSlicer.selection import WHOLE_CASE, SegmentKey, Selection
 from RadiomicsAssistSlicer.training import Training
+from RadiomicsAssistSlicer.worklist import Worklist
 
 
 def _environment() -> Environment:
@@ -50,6 +51,7 @@ class RadiomicsAssistLogic(VTKObservationMixin):
         command = self.engine.environment.serve_command
         self.training = Training(Client(QtProcess, command), self._notify)
         self.coordination = LongWork(Client(QtProcess, command), self._notify)
+        self.worklist = Worklist(self.engine, Client(QtProcess, command), self._notify)
         self._is_active = True
         self.extraction: ExtractionRun | None = None
         self._table: Any = None
@@ -86,7 +88,7 @@ class RadiomicsAssistLogic(VTKObservationMixin):
     @property
     def is_busy(self) -> bool:
         return (
-            self.analyses.is_running
+            not self.analyses.is_idle
             or self.jobs.is_running
             or self.engine.is_setting_up
             or bool(self.extraction and self.extraction.is_running)
@@ -134,6 +136,7 @@ class RadiomicsAssistLogic(VTKObservationMixin):
         self.set_active(False)
         self.training.cancel()
         self.coordination.cancel()
+        self.worklist.close()
         self.engine.stop()
 
     def _scene_closing(self, *_: Any) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+from RadiomicsAssistLib.cases.clinical import ClinicalField
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.images.volume import Volume
 from RadiomicsAssistLib.models.needs import Needs, needs_of
@@ -85,6 +86,10 @@ class Inputs:
         return "" if is_same else "The outline has changed."
 
 
+def parsed(fields: dict[str, ClinicalField], typed: dict[str, str]) -> dict[str, float]:
+    return {name: wanted.parse(name, typed.get(name, "")) for name, wanted in fields.items()}
+
+
 def gather(selection: Selection, key: SegmentKey, scene: Scene) -> Inputs:
     needs, ids = selection.needs, selection.images
     for name, wanted in needs.inputs.items():
@@ -93,7 +98,7 @@ def gather(selection: Selection, key: SegmentKey, scene: Scene) -> Inputs:
     if needs.roi == (key == WHOLE_CASE):
         raise Refusal("The model has changed.")
     images = {name: (ids[name], scene.image_state(ids[name])) for name in needs.inputs if name in ids}
-    clinical = {name: wanted.parse(name, selection.clinical.get(name, "")) for name, wanted in needs.clinical.items()}
+    clinical = parsed(needs.clinical, selection.clinical)
 
     rois, carried = {}, []
     if needs.roi:

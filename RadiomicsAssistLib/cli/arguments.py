@@ -14,7 +14,7 @@ def add_model_argument(parser: ArgumentParser) -> None:
     parser.add_argument("--model", required=True, help="a bundled model, such as lung-nodule-ct, or a model file")
 
 
-def add_params_arguments(parser: ArgumentParser) -> None:
+def choose_params_arguments(parser: ArgumentParser) -> None:
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--params", help=f"a PyRadiomics parameter file, or a preset: {', '.join(PRESETS)}")
     choice.add_argument("--protocol", type=Path, help="a YAML file that names several images, or a segmenter")

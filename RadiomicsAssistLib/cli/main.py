@@ -11,8 +11,8 @@ from RadiomicsAssistLib.cli.arguments import (
     add_case_arguments,
     add_json_argument,
     add_model_argument,
-    add_params_arguments,
     check_case_arguments,
+    choose_params_arguments,
 )
 from RadiomicsAssistLib.errors import Refusal, message_for
 from RadiomicsAssistLib.reports.wording import RESEARCH_USE
@@ -31,14 +31,14 @@ def build_parser() -> argparse.ArgumentParser:
     demo.set_defaults(run=commands.demo)
 
     extract = subparsers.add_parser("extract", help="compute features for one case or a case list")
-    add_params_arguments(extract)
+    choose_params_arguments(extract)
     add_case_arguments(extract)
     extract.add_argument("--maps", type=Path, metavar="FOLDER", help="write voxel-wise maps there, as NRRD files")
     extract.add_argument("--engine", choices=["numba", "pyradiomics"], default="numba", help="(default: %(default)s)")
     extract.set_defaults(run=commands.extract)
 
     verify = subparsers.add_parser("verify", help="compare the features of your cases with PyRadiomics'")
-    add_params_arguments(verify)
+    choose_params_arguments(verify)
     add_case_arguments(verify)
     verify.set_defaults(run=commands.verify)
 

@@ -32,13 +32,16 @@ def run_cases(
     check_output(out, [case_list, *filter(None, [options.clinical_table]), *sources])
 
     outcomes, reused = outcomes_of(task, cases, out.with_name(f"{out.name}.resume"), report, jobs, scheduler)
-    rows: list[Row] = [
+    write_table(out, result_rows(outcomes))
+    failures = [f"{case_id}: {outcome.error}" for case_id, outcome in outcomes.items() if outcome.error]
+    return RunSummary(len(cases), reused, listing.warnings + warnings_by_case(outcomes, len(cases)), failures)
+
+
+def result_rows(outcomes: dict[str, Outcome]) -> list[Row]:
+    return [
         {"case_id": case_id, **outcome.row, **({"error": outcome.error} if outcome.error else {})}
         for case_id, outcome in outcomes.items()
     ]
-    write_table(out, rows)
-    failures = [f"{case_id}: {outcome.error}" for case_id, outcome in outcomes.items() if outcome.error]
-    return RunSummary(len(cases), reused, listing.warnings + warnings_by_case(outcomes, len(cases)), failures)
 
 
 def outcomes_of(

@@ -24,6 +24,8 @@ class Prepared:
     intensity_roi: Volume
     shape_roi: Volume
     alignment: Alignment
+    # For a grid that is centred on the ROI: the part of the image whose standard frame it lies in.
+    framed: Volume | None = None
 
 
 def whole_image(image: Volume) -> Volume:
@@ -46,12 +48,10 @@ def prepare(image: Volume, given_roi: Volume | None, recipe: Recipe, *, surround
     if reach is not None and alignment.resampled and not recipe.is_centred:
         reach = None
     image = preprocess(image, recipe.params, image.box if reach is None else roi.box.grown(reach))
-    if recipe.anchor == "roi":
-        image, roi = _resample_on_roi(image.cropped(roi.box), roi, settings, padding=0)
-    elif recipe.is_centred:
-        image, roi = _resample_on_roi(
-            image, roi, settings, settings.padDistance * (surroundings or recipe.params.has_filters)
-        )
+    framed = image.cropped(roi.box) if recipe.anchor == "roi" else image if recipe.is_centred else None
+    if framed:
+        is_padded = recipe.anchor != "roi" and (surroundings or recipe.params.has_filters)
+        image, roi = _resample_on_roi(framed, roi, settings, settings.padDistance * is_padded)
     elif (requested := settings.resampled_spacing) and not np.allclose(
         image.grid.spacing, spacing := target_spacing(anchor, requested)
     ):
@@ -74,7 +74,7 @@ def prepare(image: Volume, given_roi: Volume | None, recipe: Recipe, *, surround
         shape_roi = roi if settings.resegmentShape else shape_roi.cropped(roi.box)
     if settings.minimumROISize is not None and (size := np.count_nonzero(roi.voxels)) <= settings.minimumROISize:
         raise Refusal(f"The ROI has {size} voxels, and minimumROISize asks for more than {settings.minimumROISize}.")
-    return Prepared(image, roi, shape_roi, alignment)
+    return Prepared(image, roi, shape_roi, alignment, framed)
 
 
 def _resample_on_roi(image: Volume, roi: Volume, settings: Settings, padding: int) -> tuple[Volume, Volume]:

@@ -4,7 +4,7 @@ A window is measured by the same kernels as a whole ROI, with the grey levels of
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -20,7 +20,8 @@ from RadiomicsAssistLib.features.plan import make_plan
 from RadiomicsAssistLib.features.preparation import prepare
 from RadiomicsAssistLib.features.recipe import Recipe
 from RadiomicsAssistLib.features.scheduling import run_jobs
-from RadiomicsAssistLib.images.volume import Array, Volume
+from RadiomicsAssistLib.images.roi_anchored import out_of_standard_frame
+from RadiomicsAssistLib.images.volume import Array, Grid, Volume
 from RadiomicsAssistLib.jit import kernel, unsigned
 from RadiomicsAssistLib.memory import require_memory
 
@@ -65,6 +66,9 @@ def extract_maps(image: Volume, roi: Volume | None, recipe: Recipe) -> VoxelMaps
         for feature, values in zip(wanted, rows, strict=True):
             maps[f"{name}_{kind}_{feature}"].put(places[part], values)
     grid = roi.grid.cropped(box)
+    if prepared.framed:
+        placed = Grid.from_affine(grid.shape, out_of_standard_frame(prepared.framed) @ grid.affine)
+        grid = replace(placed, dimensions=grid.dimensions)
     return VoxelMaps(
         {name: Volume(voxels, grid) for name, voxels in maps.items()},
         prepared.alignment.warnings + warnings + images.warnings,

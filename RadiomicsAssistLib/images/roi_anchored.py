@@ -8,7 +8,7 @@ from itertools import permutations
 
 import numpy as np
 
-from RadiomicsAssistLib.images.volume import Grid, Volume
+from RadiomicsAssistLib.images.volume import Array, Grid, Volume
 
 # Keeps samples off voxel borders, and interpolated values off bin edges, where rounding would decide.
 _TIE_BREAK_MM = 1e-3
@@ -16,13 +16,28 @@ _TIE_BREAK_MM = 1e-3
 
 def in_standard_frame(volume: Volume) -> Volume:
     """The voxels with their axes in the order and direction nearest to LPS, the first at the origin."""
-    cosines = np.reshape(volume.grid.direction, (3, 3))[::-1, ::-1]
-    order = max(permutations(range(3)), key=lambda order: np.abs(cosines[range(3), order]).sum().round(6))
-    reversed_axes = tuple(np.flatnonzero(cosines[range(3), order] < 0).tolist())
+    order, reversed_axes = _standard_axes(volume.grid)
     voxels = np.flip(volume.voxels.transpose(order), reversed_axes)
     # NIfTI keeps spacing in single precision; the same scan in another format must give the same grid.
     spacing = tuple(float(np.float32(volume.grid.spacing[axis])) for axis in order)
     return Volume(voxels, Grid(voxels.shape, spacing, dimensions=volume.grid.dimensions))
+
+
+def out_of_standard_frame(volume: Volume) -> Array:
+    """The 4x4 matrix that takes each point of `in_standard_frame(volume)` back to where it lay."""
+    order, reversed_axes = _standard_axes(volume.grid)
+    to_own_index = np.diag([0.0, 0.0, 0.0, 1.0])
+    for axis, own in enumerate(order):
+        step, first = (-1, volume.box.stop[own] - 1) if axis in reversed_axes else (1, volume.box.start[own])
+        to_own_index[own, [axis, 3]] = step, first
+    return np.asarray(volume.grid.affine @ to_own_index @ np.linalg.inv(in_standard_frame(volume).grid.affine))
+
+
+def _standard_axes(grid: Grid) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The order of the axes, and which of them are then reversed."""
+    cosines = np.reshape(grid.direction, (3, 3))[::-1, ::-1]
+    order = max(permutations(range(3)), key=lambda order: np.abs(cosines[range(3), order]).sum().round(6))
+    return order, tuple(np.flatnonzero(cosines[range(3), order] < 0).tolist())
 
 
 def roi_anchored_grid(roi: Volume, requested: tuple[float, ...], padding: int) -> Grid:

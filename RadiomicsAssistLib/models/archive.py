@@ -12,9 +12,9 @@ from typing import Any
 
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.files import replacing, shipped
+from RadiomicsAssistLib.models.library import SUFFIX, library_folder, models_in
 
 FORMAT_VERSION = 2
-SUFFIX = ".ramodel"
 MAIN_MODEL = f"model{SUFFIX}"
 MAX_UNPACKED_BYTES = 2**30
 
@@ -27,16 +27,26 @@ class Archive:
 
 
 def bundled_models() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(shipped("Resources/Models").glob(f"*{SUFFIX}"))}
+    return models_in(shipped("Resources/Models"))
+
+
+def known_models() -> dict[str, Path]:
+    """The bundled ones, and then the library's, which cannot take their names."""
+    return bundled_models() | models_in(library_folder()) | bundled_models()
+
+
+def title_of(path: Path) -> str:
+    return path.resolve().parent.name if path.name == MAIN_MODEL else path.stem
 
 
 def find_model(name_or_path: str | Path) -> Path:
-    bundled = bundled_models()
-    path = bundled.get(str(name_or_path), Path(name_or_path))
+    known, path = known_models(), Path(name_or_path)
+    # A file or folder of that name goes before the library, so that importing a model changes no command's meaning.
+    path = (bundled_models() if path.exists() else known).get(str(name_or_path), path)
     # The folder that `train` wrote.
     path = path / MAIN_MODEL if path.is_dir() else path
     if not path.is_file():
-        raise Refusal(f"There is no model '{name_or_path}'. Give a model file or one of: {', '.join(bundled)}.")
+        raise Refusal(f"There is no model '{name_or_path}'. Give a model file or one of: {', '.join(known)}.")
     return path
 
 

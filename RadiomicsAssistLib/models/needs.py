@@ -1,4 +1,4 @@
-"""What a model asks of the user. Needs only the standard library, so that the panel can lay out its form."""
+"""What the panel has to know of a model. Needs only the standard library."""
 
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -28,6 +28,9 @@ class Needs:
     inputs: dict[str, NeededImage] = field(default_factory=lambda: {"image": NeededImage()})
     clinical: dict[str, ClinicalField] = field(default_factory=dict)
     outline: NeededOutline | None = None
+    # By feature and then by class, the percentiles of the training cases.
+    percentiles: dict[str, dict[str, list[float]]] = field(default_factory=dict)
+    holds_cases: bool = False
 
     @property
     def roi(self) -> bool:
@@ -50,6 +53,13 @@ def _read(path: Path, modified: int, size: int) -> Needs:
             {name: NeededImage(wanted.get("region", "roi")) for name, wanted in inputs},
             {name: ClinicalField(**wanted) for name, wanted in intake.get("clinical", {}).items()},
             NeededOutline(**intake["outline"]) if intake.get("outline") else None,
+            {
+                feature: {
+                    name: list(map(float, own)) for name, own in zip(manifest["classes"], rows, strict=True) if own
+                }
+                for feature, rows in (manifest.get("domain") or {}).get("by_class", {}).items()
+            },
+            bool(manifest["vote"].get("embeds_training_rows")),
         )
     except (KeyError, AttributeError, TypeError, ValueError):
         raise damaged(path, "its inputs are not described") from None

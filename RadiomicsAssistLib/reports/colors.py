@@ -15,6 +15,8 @@ BACKGROUND = _rgb("14171C")
 RULE = _rgb("323842")
 TEXT = _rgb("E8EAED")
 MUTED = _rgb("9AA3AF")
+# Evenly spaced, from viridis. It has no vermilion, so that a feature's map is not read as a probability.
+MAP_SCALE = [_rgb(code) for code in ("440154", "3B528B", "21918C", "5EC962", "FDE725")]
 
 
 def probability_color(probability: float, threshold: float) -> Color:

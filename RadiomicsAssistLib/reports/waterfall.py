@@ -20,6 +20,8 @@ class Row:
     note: str
     color: colors.Color
     meaning: str
+    # Empty for a mark, and for the sum of the smaller bars.
+    feature: str = ""
 
 
 def waterfall_rows(prediction: Prediction, most_bars: int) -> list[Row]:
@@ -34,14 +36,14 @@ def waterfall_rows(prediction: Prediction, most_bars: int) -> list[Row]:
         if len(prediction.contributions) <= most_bars
         else prediction.contributions[: most_bars - 1]
     )
-    bars = [(c.label, wording.quantity(c), c.shap, f"{c.meaning}\n{c.feature}") for c in shown]
+    bars = [(c.label, wording.quantity(c), c.shap, f"{c.meaning}\n{c.feature}", c.feature) for c in shown]
     if folded := prediction.contributions[len(shown) :]:
         lines = [f"{c.label}: {wording.points(c.shap)}" for c in folded[:_NAMED_IN_FOLDED_ROW]]
         meaning = "\n".join(["The sum of the smaller contributions. The largest of them:", *lines])
-        bars.append((f"{len(folded)} other features", "", sum(c.shap for c in folded), meaning))
-    for label, value, change, meaning in bars:
+        bars.append((f"{len(folded)} other features", "", sum(c.shap for c in folded), meaning, ""))
+    for label, value, change, meaning, feature in bars:
         color = colors.RAISES if change > 0 else colors.LOWERS
-        rows.append(Row(label, value, position, position + change, wording.points(change), color, meaning))
+        rows.append(Row(label, value, position, position + change, wording.points(change), color, meaning, feature))
         position += change
 
     probability = prediction.probability

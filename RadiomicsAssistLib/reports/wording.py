@@ -20,11 +20,13 @@ def points(change: float) -> str:
 def quantity(contribution: Contribution) -> str:
     if contribution.choice or (value := contribution.value) is None:
         return contribution.choice
+    return f"{number(value)} {contribution.unit}".strip()
+
+
+def number(value: float) -> str:
     if 100 <= abs(value) < 1e6:
-        number = f"{value:,.0f}"
-    else:
-        number = f"{value:.3g}".replace("e+0", "e").replace("e-0", "e-").replace("e+", "e")
-    return f"{number} {contribution.unit}".strip()
+        return f"{value:,.0f}"
+    return f"{value:.3g}".replace("e+0", "e").replace("e-0", "e-").replace("e+", "e")
 
 
 def headline(prediction: Prediction) -> str:

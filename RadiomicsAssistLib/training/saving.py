@@ -9,7 +9,8 @@ from pathlib import Path
 
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.files import check_output
-from RadiomicsAssistLib.models.archive import MAIN_MODEL, SUFFIX
+from RadiomicsAssistLib.models.archive import MAIN_MODEL
+from RadiomicsAssistLib.models.library import SUFFIX
 
 # The model comes last, so that where there is one, there is everything.
 ENTRIES = ("figures", "tables", "other-models", "report.html", "protocol.yaml", "metrics.json", "card.md", MAIN_MODEL)

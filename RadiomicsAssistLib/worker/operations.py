@@ -27,6 +27,7 @@ from RadiomicsAssistLib.worker.scene_scans import SceneImage, scan_of
 from RadiomicsAssistLib.worker.server import Operation, Report
 from RadiomicsAssistLib.worker.study_operations import STUDY_OPERATIONS
 from RadiomicsAssistLib.worker.warm_up import warm_up
+from RadiomicsAssistLib.worker.worklist_operations import WORKLIST_OPERATIONS
 
 NamedRois = list[tuple[str, Volume]]
 
@@ -47,6 +48,23 @@ def extract(report: Report, image: SceneImage, roi: Volume, params: ParamsSource
 def predict(report: Report, model: str, **case: Any) -> dict[str, Any]:
     loaded = load_model(model)
     return asdict(prediction.predict(loaded, scene_case(loaded.intake, **case), report=report))
+
+
+def feature_map(report: Report, model: str, feature: str, **sent: Any) -> dict[str, Any]:
+    from RadiomicsAssistLib.models.local_values import local_values
+
+    loaded = load_model(model)
+    case = scene_case(loaded.intake, **sent)
+    source, values = local_values(loaded, case, feature)
+    # A picture lies wherever Slicer has put it.
+    shown, measured = sent["images"][source]["volume"].grid, case.scans[source].volume.grid
+    return {"input": source, "map": values.moved(shown.affine @ np.linalg.inv(measured.affine))}
+
+
+def import_model(report: Report, path: str) -> str:
+    from RadiomicsAssistLib.models import importing
+
+    return str(importing.import_model(path))
 
 
 def predict_cases(
@@ -138,21 +156,27 @@ def train(report: Report, protocol: str, overrides: dict[str, Any], source: dict
     return {"lines": wording.training_lines(summary), "findings": summary["findings"]}
 
 
-OPERATIONS: dict[str, Operation] = {
-    operation.__name__: operation
-    for operation in (
-        warm_up,
-        margins,
-        extract,
-        predict,
-        predict_cases,
-        contents,
-        open_image,
-        open_mask,
-        register,
-        segment,
-        download_segmenter,
-        table_columns,
-        train,
-    )
-} | STUDY_OPERATIONS
+OPERATIONS: dict[str, Operation] = (
+    {
+        operation.__name__: operation
+        for operation in (
+            warm_up,
+            margins,
+            extract,
+            predict,
+            feature_map,
+            import_model,
+            predict_cases,
+            contents,
+            open_image,
+            open_mask,
+            register,
+            segment,
+            download_segmenter,
+            table_columns,
+            train,
+        )
+    }
+    | STUDY_OPERATIONS
+    | WORKLIST_OPERATIONS
+)

@@ -10,15 +10,21 @@ from slicer.util import VTKObservationMixin
 
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.models.needs import Needs
-from RadiomicsAssistSlicer import RESOURCES
+from RadiomicsAssistSlicer import RESOURCES, samples
 from RadiomicsAssistSlicer.logic import RadiomicsAssistLogic
+from RadiomicsAssistSlicer.panel import saving
 from RadiomicsAssistSlicer.panel.editor import Editor, outlines_for
+from RadiomicsAssistSlicer.panel.export_section import ExportSection
 from RadiomicsAssistSlicer.panel.features_section import FeaturesSection
 from RadiomicsAssistSlicer.panel.inputs_section import InputsSection
+from RadiomicsAssistSlicer.panel.library_menu import LibraryMenu
 from RadiomicsAssistSlicer.panel.model_chooser import ModelChooser
 from RadiomicsAssistSlicer.panel.outline_section import OutlineSection
 from RadiomicsAssistSlicer.panel.results_table import ResultsTable
 from RadiomicsAssistSlicer.panel.status import status
+from RadiomicsAssistSlicer.panel.worklist_section import WorklistSection
+from RadiomicsAssistSlicer.scene.listed_case import ListedCase
+from RadiomicsAssistSlicer.scene.memory import SceneMemory
 from RadiomicsAssistSlicer.scene.nodes import drawn_on, new_segmentation, pair_by_pixel
 from RadiomicsAssistSlicer.scene.origins import is_picture
 from RadiomicsAssistSlicer.scene.watcher import NodeWatcher
@@ -41,13 +47,19 @@ class AnalyzePanel(VTKObservationMixin):
         self._redraw.connect("timeout()", self._show)
 
         self._segments = NodeWatcher(self._changed)
-        self.viewer = Viewer()
+        self._memory = SceneMemory()
+        self.viewer = Viewer(logic.analyses, self._changed)
         self.editor = Editor(ui.segmentEditor, self._changed)
-        self.models = ModelChooser(ui, self._inputs_chosen, self._refuse)
+        self.models = ModelChooser(ui, self._inputs_chosen, logic.jobs.drop)
+        self.library = LibraryMenu(ui.libraryButton, self.models, logic.jobs)
         self._results = ResultsTable(ui.resultsTable, self._choose_segment)
         self.inputs = InputsSection(ui, logic, self._offer_outlines)
         self.outlining = OutlineSection(ui, logic, self.inputs, self._outlined)
         self.features = FeaturesSection(ui, logic)
+        self.exports = ExportSection(ui, logic, lambda: self._chosen)
+        self.worklist = WorklistSection(ui, logic, self._show_listed)
+        self.inputs.first.menu.addAction(_("Sample phantom")).connect("triggered()", samples.load_phantom)
+        ui.liveCheckBox.connect("toggled(bool)", lambda _is_live: self._changed())
         logic.listeners.append(self._changed)
         ui.imageSelector.connect("currentNodeChanged(vtkMRMLNode*)", self._image_chosen)
         ui.segmentationSelector.connect("currentNodeChanged(vtkMRMLNode*)", self._inputs_chosen)
@@ -63,18 +75,23 @@ class AnalyzePanel(VTKObservationMixin):
         ui.analyzeAllButton.connect("clicked()", self._analyze_all)
         for label in (ui.setUpLabel, ui.deepLabel):
             label.text = label.text.format(folder=logic.engine.environment.home)
-        ui.deepBox.visible = False
+        ui.deepBox.visible = ui.worklistBox.visible = False
+        # It comes and goes with every stroke, which must not move the tools below it.
+        policy = ui.cancelButton.sizePolicy
+        policy.setRetainSizeWhenHidden(True)
+        ui.cancelButton.sizePolicy = policy
         # Also while the module is closed, so that no value outlives its patient.
-        logic.addObserver(slicer.mrmlScene, slicer.mrmlScene.StartCloseEvent, self.inputs.forget_patient)
+        logic.addObserver(slicer.mrmlScene, slicer.mrmlScene.StartCloseEvent, self._forget)
+        logic.addObserver(slicer.mrmlScene, slicer.mrmlScene.StartSaveEvent, self._remember)
 
     def enter(self) -> None:
         self._is_open = True
         scene = slicer.mrmlScene
         self.addObserver(scene, scene.StartCloseEvent, self._put_away)
         self.addObserver(scene, scene.EndCloseEvent, self._offer_outlines)
-        self.addObserver(scene, scene.EndImportEvent, self._offer_outlines)
+        self.addObserver(scene, scene.EndImportEvent, self._recall)
         self.viewer.layout.show()
-        self._offer_outlines()
+        self._recall()
         self.logic.set_active(True)
         if self.logic.engine.is_ready:
             self.logic.engine.start()
@@ -87,11 +104,49 @@ class AnalyzePanel(VTKObservationMixin):
             self.viewer.layout.hide()
             self.logic.set_active(False)
 
+    def use(self, images: dict[str, Any], outlines: dict[str, Any], clinical: dict[str, str]) -> None:
+        """A whole case, by the model's inputs. The outlines that carry over are under an empty name."""
+        self._is_open, was_open = False, self._is_open
+        self.inputs.choose(images, outlines)
+        self.ui.segmentationSelector.setCurrentNode(outlines.get(""))
+        self.inputs.form.fill(clinical)
+        self._is_open = was_open
+        self._inputs_chosen()
+
+    def show_case(self) -> None:
+        """Its image fills the views, with the slices through the lesion."""
+        slicer.util.setSliceViewerLayers(self._source_image, None, fit=True, rotateToVolumePlane=True)
+        if key := self._chosen:
+            self.viewer.bring_into_view(key)
+
+    def _show_listed(self, case: ListedCase, clinical: dict[str, str]) -> None:
+        self.use(case.images, case.outlines, clinical)
+        if self._is_usable and (case.images or not self.inputs.needs.inputs):
+            self.show_case()
+            self._analyze()
+
+    def _remember(self, *_event: Any) -> None:
+        if not self._memory.is_unread:
+            self._memory.write(saving.state_of(self))
+
+    def _recall(self, *_event: Any) -> None:
+        self._offer_outlines()
+        if self._is_usable and self._memory.is_unread:
+            try:
+                saving.restore(self, self._memory.read())
+            except Refusal as refusal:
+                self.logic.jobs.drop(str(refusal))
+
+    def _forget(self, *_event: Any) -> None:
+        self.worklist.close()
+        self.inputs.forget_patient()
+        self._memory.forget()
+
     def _put_away(self, *_event: Any) -> None:
         self.outlining.stop_picking()
         self.editor.detach()
         self._segments.watch([])
-        self.viewer.show({}, None)
+        self.viewer.clear()
 
     def _image_chosen(self, image: Any) -> None:
         if self._is_usable and image:
@@ -132,6 +187,7 @@ class AnalyzePanel(VTKObservationMixin):
                 self.outlining.stop_picking()
                 self.logic.jobs.drop()
             self.logic.analyses.select(selection)
+            self.worklist.follow_model()
 
     @property
     def _source_image(self) -> Any:
@@ -186,17 +242,21 @@ class AnalyzePanel(VTKObservationMixin):
             if (key := SegmentKey(node.GetID(), segment_id)) != chosen:
                 self.logic.analyze(key)
 
-    def _refuse(self, refusal: str) -> None:
-        self._refusal = refusal
-        self._changed()
-
     def _changed(self) -> None:
         self._redraw.start(0)
+
+    def _follow(self) -> bool:
+        """Whether the chosen result is being kept up to date. A first one is begun only by editing the outline."""
+        is_live = self.ui.liveCheckBox.checked and self.logic.engine.is_ready and not self.logic.jobs.is_running
+        if is_live and (key := self._chosen):
+            return self.logic.analyses.follow(key, may_begin=bool(self.editor.widget.activeEffect()))
+        return False
 
     def _show(self) -> None:
         if not self._is_usable:
             return
         ui, engine, analyses, chosen = self.ui, self.logic.engine, self.logic.analyses, self._chosen
+        is_following = self._follow()
         has_image, is_busy = bool(ui.imageSelector.currentNode()), self.logic.is_busy
         ui.setUpBox.visible = not engine.is_ready
         ui.setUpButton.enabled = not engine.is_setting_up
@@ -212,7 +272,10 @@ class AnalyzePanel(VTKObservationMixin):
         self.outlining.show()
         ui.progressBar.visible = ui.cancelButton.visible = is_busy
         segmentation = ui.segmentationSelector.currentNode()
-        ui.statusLabel.text = self._refusal or status(self.logic, needs, chosen, self._source_image, segmentation)
+        line = status(self.logic, needs, chosen, self._source_image, segmentation, is_following=is_following)
+        ui.statusLabel.text = self._refusal or line
         self._results.show(analyses.by_segment, chosen)
         self.features.show()
-        self.viewer.show(analyses.by_segment, chosen)
+        self.exports.show()
+        self.worklist.show()
+        self.viewer.show(chosen, self.inputs.form.supposed, is_live=is_following)

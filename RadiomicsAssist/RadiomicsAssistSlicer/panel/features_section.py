@@ -11,6 +11,7 @@ from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.features.presets import PRESETS
 from RadiomicsAssistLib.tables.writing import write_csv
 from RadiomicsAssistSlicer.logic import RadiomicsAssistLogic
+from RadiomicsAssistSlicer.panel.widgets import ask_where_to_save, select_data
 from RadiomicsAssistSlicer.scene.feature_table import rows_by_segment
 
 
@@ -25,9 +26,8 @@ class FeaturesSection:
         ui.extractButton.connect("clicked()", self._extract)
         ui.exportButton.connect("clicked()", self._choose_export)
 
-    def add_params(self, path: Path) -> None:
-        self._ui.paramsSelector.addItem(path.name, str(path))
-        self._ui.paramsSelector.setCurrentIndex(self._ui.paramsSelector.count - 1)
+    def choose_params(self, preset_or_path: str | Path) -> None:
+        select_data(self._ui.paramsSelector, str(preset_or_path), Path(preset_or_path).name)
 
     def export(self, path: Path) -> None:
         try:
@@ -83,10 +83,8 @@ class FeaturesSection:
     def _browse(self) -> None:
         kinds = f"{_('PyRadiomics parameter files')} (*.yaml *.yml *.json)"
         if name := qt.QFileDialog.getOpenFileName(slicer.util.mainWindow(), _("Open parameters"), "", kinds):
-            self.add_params(Path(name))
+            self.choose_params(name)
 
     def _choose_export(self) -> None:
-        if name := qt.QFileDialog.getSaveFileName(
-            slicer.util.mainWindow(), _("Export features"), "features.csv", "CSV (*.csv)"
-        ):
-            self.export(Path(name))
+        if path := ask_where_to_save(_("Export features"), "features.csv", "CSV (*.csv)"):
+            self.export(path)

@@ -28,7 +28,8 @@ class ImageRow:
         )
         self.unit.connect("activated(int)", self._unit_chosen)
         self.open_button.text, self.open_button.popupMode = _("Open"), qt.QToolButton.InstantPopup
-        self.open_button.setMenu(menu := qt.QMenu(self.open_button))
+        self.menu = menu = qt.QMenu(self.open_button)
+        self.open_button.setMenu(menu)
         menu.addAction(_("DICOM folder…")).connect("triggered()", self._browse_folder)
         menu.addAction(_("Image file…")).connect("triggered()", self._browse_file)
         layout.addWidget(self.unit)

@@ -68,6 +68,16 @@ class InputsSection:
         outlines = {name: rows.outlines.currentNodeID for name, rows in further if rows.outlines.currentNode()}
         return Selection(model, {name: node.GetID() for name, node in self.images.items()}, outlines, self.form.values)
 
+    def choose(self, images: dict[str, Any], outlines: dict[str, Any]) -> None:
+        """All at once, as one patient's."""
+        self._is_rearranging, self._seen, names = True, {}, list(self.needs.inputs)
+        for name, rows in zip(names[1:], self.further, strict=False):
+            rows.image.selector.setCurrentNode(images.get(name))
+            rows.outlines.setCurrentNode(outlines.get(name))
+        if names:
+            self.first.selector.setCurrentNode(images.get(names[0]))
+        self._is_rearranging = False
+
     def ask_for(self, needs: Needs) -> None:
         if needs == self.needs:
             return

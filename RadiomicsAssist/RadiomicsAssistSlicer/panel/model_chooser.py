@@ -9,32 +9,35 @@ import slicer
 from slicer.i18n import tr as _
 
 from RadiomicsAssistLib.errors import Refusal
-from RadiomicsAssistLib.models.archive import MAIN_MODEL, SUFFIX, bundled_models, read_archive
+from RadiomicsAssistLib.models.archive import known_models, read_archive, title_of
+from RadiomicsAssistLib.models.library import SUFFIX
+from RadiomicsAssistSlicer.panel.widgets import select_data
 
 
 class ModelChooser:
     def __init__(self, ui: Any, on_change: Callable[[], None], on_refusal: Callable[[str], None]) -> None:
         self._selector, self._on_refusal = ui.modelSelector, on_refusal
         self.card_dialog: Any = None
-        for name, path in bundled_models().items():
+        for name, path in known_models().items():
             self._selector.addItem(name, str(path))
         self._selector.connect("currentIndexChanged(int)", lambda _index: on_change())
         ui.cardButton.connect("clicked()", self._show_card)
-        ui.openModelButton.connect("clicked()", self._browse)
 
     @property
     def path(self) -> Path | None:
         return Path(self._selector.currentData) if self._selector.currentData else None
 
     def add(self, path: Path) -> None:
-        if self._selector.findData(str(path)) < 0:
-            self._selector.addItem(path.parent.name if path.name == MAIN_MODEL else path.name, str(path))
-        self._selector.setCurrentIndex(self._selector.findData(str(path)))
+        select_data(self._selector, str(path), title_of(path))
 
-    def _browse(self) -> None:
-        kinds = f"{_('RadiomicsAssist models')} (*{SUFFIX})"
-        if name := qt.QFileDialog.getOpenFileName(slicer.util.mainWindow(), _("Open a model"), "", kinds):
-            self.add(Path(name))
+    def drop_chosen(self) -> None:
+        self._selector.removeItem(self._selector.currentIndex)
+
+    def browse(self, use: Callable[[Path], None]) -> None:
+        # A model that has just been trained is the likeliest to be imported.
+        start = "" if self.path in known_models().values() else str(self.path)
+        if name := qt.QFileDialog.getOpenFileName(slicer.util.mainWindow(), _("Choose a model"), start, model_files()):
+            use(Path(name))
 
     def _show_card(self) -> None:
         if not self.path:
@@ -54,3 +57,7 @@ class ModelChooser:
         self._card_text.setMarkdown(card.replace("<", "&lt;").replace("![", "! ["))
         self.card_dialog.show()
         self.card_dialog.raise_()
+
+
+def model_files() -> str:
+    return f"{_('RadiomicsAssist models')} (*{SUFFIX})"

@@ -15,7 +15,7 @@ from RadiomicsAssistLib.segmentation.published import published
 from RadiomicsAssistSlicer.logic import RadiomicsAssistLogic
 from RadiomicsAssistSlicer.panel.image_row import IMAGE_TYPES
 from RadiomicsAssistSlicer.panel.inputs_section import InputsSection
-from RadiomicsAssistSlicer.panel.widgets import node_selector
+from RadiomicsAssistSlicer.panel.widgets import node_selector, select_data
 from RadiomicsAssistSlicer.viewer.picker import Picker
 
 _MOST_FURTHER_IMAGES = 3
@@ -55,10 +55,8 @@ class OutlineSection:
         return str(self._ui.segmenterSelector.currentData)
 
     def choose(self, id_or_folder: str) -> None:
-        selector = self._ui.segmenterSelector
-        if selector.findData(id_or_folder) < 0:
-            selector.addItem(Path(id_or_folder).name, id_or_folder)
-        selector.setCurrentIndex(selector.findData(id_or_folder))
+        self._named = self._inputs.needs.outline
+        select_data(self._ui.segmenterSelector, id_or_folder, Path(id_or_folder).name)
 
     def run(self) -> None:
         if not self._is_present and published(self._segmenter):

@@ -9,6 +9,7 @@ from slicer.i18n import tr as _
 
 from RadiomicsAssistLib.reports import wording
 from RadiomicsAssistSlicer.analyses import Analysis, State
+from RadiomicsAssistSlicer.panel.widgets import fit_rows
 from RadiomicsAssistSlicer.scene.voxels import segment_name
 from RadiomicsAssistSlicer.selection import SegmentKey
 
@@ -36,8 +37,7 @@ class ResultsTable:
                 table.setItem(row, column, item)
             if key == chosen:
                 table.selectRow(row)
-        rows_height = min(len(self._keys), _MOST_VISIBLE_ROWS) * table.verticalHeader().defaultSectionSize
-        table.setFixedHeight(table.horizontalHeader().sizeHint.height() + rows_height + 2 * table.frameWidth)
+        fit_rows(table, _MOST_VISIBLE_ROWS)
 
 
 def _cells(analysis: Analysis) -> tuple[list[str], str]:

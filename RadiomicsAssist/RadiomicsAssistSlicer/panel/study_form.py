@@ -22,6 +22,7 @@ class StudyForm:
         self._found: dict[str, Any] = {"columns": [], "images": [], "truths": {}, "classes": [], "has_masks": False}
         self.class_selectors: dict[str, Any] = {}
         self.models = ModelChooser(ui, self._ask, on_refusal)
+        ui.openModelButton.connect("clicked()", lambda: self.models.browse(self.models.add))
         designs = {
             "crossover": _("Counterbalanced crossover"),
             "unaided-first": _("All unaided, washout, all aided"),

@@ -13,7 +13,7 @@ from RadiomicsAssistLib.training.seeds import seed_protocols
 from RadiomicsAssistSlicer import RESOURCES
 from RadiomicsAssistSlicer.engine.client import Listener
 from RadiomicsAssistSlicer.logic import RadiomicsAssistLogic
-from RadiomicsAssistSlicer.panel.widgets import chosen, offer
+from RadiomicsAssistSlicer.panel.widgets import chosen, offer, select_data
 
 
 class TrainPanel:
@@ -41,8 +41,7 @@ class TrainPanel:
         self._list_columns()
 
     def add_protocol(self, path: Path) -> None:
-        self.ui.protocolSelector.addItem(path.name, str(path))
-        self.ui.protocolSelector.setCurrentIndex(self.ui.protocolSelector.count - 1)
+        select_data(self.ui.protocolSelector, str(path), path.name)
 
     @property
     def _values(self) -> dict[str, list[str]]:

@@ -1,6 +1,7 @@
 """Widgets for the parts of the panel that depend on the model."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import qt
@@ -45,3 +46,34 @@ def offer(selector: Any, none: str, names: list[str]) -> None:
     selector.setCurrentIndex(names.index(before) + 1 if before in names else 0)
     selector.enabled = bool(names)
     selector.blockSignals(was_blocked)
+
+
+def select_data(selector: Any, data: str, title: str) -> None:
+    """It is added if it is not there."""
+    if selector.findData(data) < 0:
+        selector.addItem(title, data)
+    selector.setCurrentIndex(selector.findData(data))
+
+
+def fit_rows(table: Any, most: int) -> None:
+    rows_height = min(table.rowCount, most) * table.verticalHeader().defaultSectionSize
+    table.setFixedHeight(table.horizontalHeader().sizeHint.height() + rows_height + 2 * table.frameWidth)
+
+
+def ask_where_to_save(title: str, suggestion: str, kinds: str) -> Path | None:
+    """A name that is typed without a suffix gets the suggestion's, before the dialog asks about replacing a file."""
+    dialog = qt.QFileDialog(slicer.util.mainWindow(), title, suggestion, kinds)
+    dialog.acceptMode, dialog.defaultSuffix = qt.QFileDialog.AcceptSave, Path(suggestion).suffix
+    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    return path
+
+
+def confirm(question: str) -> bool:
+    buttons = qt.QMessageBox.Yes | qt.QMessageBox.No
+    box = qt.QMessageBox(qt.QMessageBox.Question, "RadiomicsAssist", question, buttons, slicer.util.mainWindow())
+    box.textFormat = qt.Qt.PlainText
+    box.setDefaultButton(qt.QMessageBox.No)
+    is_agreed = box.exec() == qt.QMessageBox.Yes
+    box.deleteLater()
+    return bool(is_agreed)

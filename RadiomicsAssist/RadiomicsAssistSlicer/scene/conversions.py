@@ -24,12 +24,12 @@ def from_vtk(data: Any, ijk_to_ras: Any) -> Volume:
     return Volume(voxels.reshape(shape), grid, data.GetExtent()[4::-2])
 
 
-def roi_to_vtk(roi: Volume) -> Any:
-    """Its voxels as 0 and 1, placed by index alone."""
+def to_vtk(voxels: Array) -> Any:
+    """As bytes, placed by index alone. A fourth axis holds colours."""
     data = vtk.vtkImageData()
-    data.SetDimensions(roi.voxels.shape[::-1])
-    data.AllocateScalars(vtk.VTK_UNSIGNED_CHAR, 1)
-    vtk_to_numpy(data.GetPointData().GetScalars())[:] = roi.voxels.ravel()
+    data.SetDimensions(voxels.shape[2::-1])
+    data.AllocateScalars(vtk.VTK_UNSIGNED_CHAR, voxels.shape[3] if voxels.ndim > 3 else 1)
+    vtk_to_numpy(data.GetPointData().GetScalars()).reshape(-1)[:] = voxels.ravel()
     return data
 
 

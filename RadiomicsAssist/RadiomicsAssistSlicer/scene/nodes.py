@@ -8,7 +8,7 @@ import vtk
 from slicer.i18n import tr as _
 
 from RadiomicsAssistLib.images.volume import Array, Volume
-from RadiomicsAssistSlicer.scene.conversions import LABELMAP, RAS_TO_LPS, ijk_to_ras, roi_to_vtk
+from RadiomicsAssistSlicer.scene.conversions import LABELMAP, RAS_TO_LPS, ijk_to_ras, to_vtk
 from RadiomicsAssistSlicer.scene.origins import store_facts
 
 
@@ -42,7 +42,7 @@ def add_segments(segmentation: Any, rois: Iterable[tuple[str, Volume]]) -> list[
             ids.append(segments.AddEmptySegment("", unused_name(segments, name)))
             if roi.voxels.size:
                 labelmap = slicer.vtkOrientedImageData()
-                labelmap.ShallowCopy(roi_to_vtk(roi))
+                labelmap.ShallowCopy(to_vtk(roi.voxels))
                 bounds = zip(roi.box.start[::-1], roi.box.stop[::-1], strict=True)
                 labelmap.SetExtent([bound for start, stop in bounds for bound in (start, stop - 1)])
                 labelmap.SetImageToWorldMatrix(ijk_to_ras(roi.grid))

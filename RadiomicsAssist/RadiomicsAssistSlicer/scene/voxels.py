@@ -22,7 +22,7 @@ from RadiomicsAssistSlicer.scene.conversions import (
     ijk_to_ras,
     ras_points,
     resample_roi,
-    roi_to_vtk,
+    to_vtk,
 )
 from RadiomicsAssistSlicer.scene.nodes import drawn_on
 from RadiomicsAssistSlicer.scene.origins import declared_unit, patient_of, source_files, stored_facts
@@ -167,5 +167,5 @@ def _warped(roi: Volume, to_image: Any, image_grid: Grid) -> Volume:
     target = image_grid.cropped(Box.between(indices.min(axis=1), indices.max(axis=1)).grown(4))
 
     target_to_ras, last = ijk_to_ras(target), np.subtract(target.shape[::-1], 1)
-    data = resample_roi(roi_to_vtk(roi), ijk_to_ras(roi.grid), to_image, target_to_ras, np.zeros(3), last)
+    data = resample_roi(to_vtk(roi.voxels), ijk_to_ras(roi.grid), to_image, target_to_ras, np.zeros(3), last)
     return from_vtk(data, target_to_ras).where(1).detached()

@@ -8,7 +8,7 @@ import slicer
 import vtk
 
 from RadiomicsAssistLib.images.volume import Array
-from RadiomicsAssistSlicer.scene.conversions import ijk_to_ras, ras_points, resample_roi, roi_to_vtk
+from RadiomicsAssistSlicer.scene.conversions import ijk_to_ras, ras_points, resample_roi, to_vtk
 from RadiomicsAssistSlicer.scene.voxels import segment_voxels
 from RadiomicsAssistSlicer.selection import SegmentKey
 
@@ -55,4 +55,4 @@ class Lesion:
 
     @cached_property
     def _data(self) -> Any:
-        return roi_to_vtk(self._roi)
+        return to_vtk(self._roi.voxels)

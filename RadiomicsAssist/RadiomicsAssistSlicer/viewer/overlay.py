@@ -14,6 +14,7 @@ from slicer.util import VTKObservationMixin
 
 from RadiomicsAssistLib.images.volume import Array
 from RadiomicsAssistLib.reports import colors
+from RadiomicsAssistSlicer.viewer.feature_map import FeatureMap
 from RadiomicsAssistSlicer.viewer.lesion import Lesion
 
 _GAP_PIXELS = 10
@@ -77,22 +78,27 @@ class Overlay(VTKObservationMixin):
     def __init__(self) -> None:
         super().__init__()
         self._marks: list[Mark] = []
+        self.feature_map: FeatureMap | None = None
         self.actors: dict[str, list[_Actors]] = {}  # By the view's name.
 
-    def show(self, marks: list[Mark]) -> None:
-        self._marks = marks
+    def show(self, marks: list[Mark], feature_map: FeatureMap | None) -> None:
+        earlier, self._marks, self.feature_map = self.feature_map, marks, feature_map
+        if earlier and earlier is not feature_map:
+            earlier.remove()
         self.removeObservers()
-        if marks:
+        if marks or feature_map:
             nodes = [slicer.app.layoutManager().layoutLogic().GetLayoutNode()]
             nodes += [view.mrmlSliceNode() for view in slice_views()] + [mark.lesion.display for mark in marks]
             for node in set(filter(None, nodes)):
                 self.addObserver(node, vtk.vtkCommand.ModifiedEvent, self._moved, priority=-1)
         for view in slice_views():
             self._draw(view)
+            if earlier:
+                view.scheduleRender()
 
     def _moved(self, node: Any, _: str) -> None:
         if not node.IsA("vtkMRMLSliceNode"):
-            self.show(self._marks)
+            self.show(self._marks, self.feature_map)
         elif widget := slicer.app.layoutManager().sliceWidget(node.GetLayoutName()):
             self._draw(widget.sliceView())
 
@@ -102,7 +108,9 @@ class Overlay(VTKObservationMixin):
         in_sight = [
             (mark, box) for mark in self._marks if mark.lesion.is_visible(node) and (box := mark.lesion.view_box(node))
         ]
-        has_changed = bool(spare or in_sight)
+        has_changed = bool(spare or in_sight or self.feature_map)
+        if self.feature_map:
+            self.feature_map.draw(node, renderer)
         taken = [box for _, box in in_sight]
         for mark, box in in_sight:
             # Reusing actors keeps their rendered text while the user scrolls.

@@ -87,6 +87,7 @@ class Driver:
         self.logic, self.panel, self.ui = widget.logic, widget.panel, widget.panel.ui
         self.viewer, self.editor = self.panel.viewer, self.panel.editor.widget
         self.ui.modelSelector.setCurrentIndex(0)
+        self.ui.liveCheckBox.checked = False
         settle()
 
     def load(self, image, labels):

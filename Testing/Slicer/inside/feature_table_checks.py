@@ -54,7 +54,7 @@ def check_only_ticked_segments_are_extracted_and_a_refused_one_is_named(driver):
 def check_a_faulty_parameter_file_a_cancel_or_a_closed_scene_leaves_no_table(driver):
     driver.load_phantom()
     (path := driver.scratch / "faulty.yaml").write_text("setting: {binWdth: 5}")
-    driver.panel.features.add_params(path)
+    driver.panel.features.choose_params(path)
     assert extract_in_panel(driver) is None
     assert "binWdth: unknown key" in driver.ui.featuresLabel.text
     driver.ui.paramsSelector.setCurrentIndex(0)

@@ -1,0 +1,71 @@
+"""The Analyze tab's inputs, settings and results, into a scene that is saved and out of one that is opened."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import slicer
+
+from RadiomicsAssistLib.models.archive import bundled_models, known_models
+from RadiomicsAssistSlicer.scene.listed_case import ListedCase
+from RadiomicsAssistSlicer.scene.voxels import segment_name
+from RadiomicsAssistSlicer.selection import WHOLE_CASE, SegmentKey
+from RadiomicsAssistSlicer.stored_results import StoredResults, digest_of
+
+if TYPE_CHECKING:
+    from RadiomicsAssistSlicer.panel.analyze_panel import AnalyzePanel
+
+
+def state_of(panel: AnalyzePanel) -> dict[str, Any]:
+    ui, analyses, case, model = panel.ui, panel.logic.analyses, panel.worklist.case, panel.models.path
+    # While the module is closed nothing watches the scene.
+    analyses.recheck()
+    stored, node = StoredResults(panel.logic.scene), slicer.mrmlScene.GetNodeByID
+    results = ((key, stored.store(analysis)) for key, analysis in analyses.by_segment.items())
+    return {
+        "model": {"path": str(model), "sha256": digest_of(model) if model and model.is_file() else ""}
+        | {"bundled": model.stem if model and model in bundled_models().values() else None},
+        "images": [[name, node(node_id)] for name, node_id in analyses.selection.images.items()],
+        "own_outlines": [[name, node(node_id)] for name, node_id in analyses.selection.outlines.items()],
+        "clinical": list(analyses.selection.clinical.items()),
+        "outlines": ui.segmentationSelector.currentNode(),
+        "is_live": ui.liveCheckBox.checked,
+        "segmenter": ui.segmenterSelector.currentData,
+        "params": ui.paramsSelector.currentData,
+        "worklist": [str(case.case_list), case.case_id, list(case.images.items()), list(case.outlines.items())]
+        if case and case.is_present
+        else None,
+        "results": [
+            {"outlines": node(key.segmentation_id), "segment": key.segment_id, **result}
+            for key, result in results
+            if result
+        ],
+    }
+
+
+def restore(panel: AnalyzePanel, state: dict[str, Any]) -> None:
+    ui, analyses = panel.ui, panel.logic.analyses
+    panel.worklist.close()
+    panel.models.add(_model(**state["model"]))
+    panel.use(dict(state["images"]), {"": state["outlines"], **dict(state["own_outlines"])}, dict(state["clinical"]))
+    ui.liveCheckBox.checked = state["is_live"]
+    panel.outlining.choose(state["segmenter"])
+    panel.features.choose_params(state["params"])
+    stored = StoredResults(panel.logic.scene)
+    for result in state["results"]:
+        key = SegmentKey(result["outlines"].GetID(), result["segment"]) if result["outlines"] else WHOLE_CASE
+        if key.segment_id == result["segment"] and segment_name(key) is not None:
+            analyses.by_segment[key] = stored.restore(result, key, analyses.selection)
+    analyses.recheck()
+    if state["worklist"]:
+        path, case_id, images, outlines = state["worklist"]
+        if (case := ListedCase(Path(path), case_id, dict(images), dict(outlines))).is_present:
+            panel.worklist.open(case.case_list, case)
+
+
+def _model(path: str, sha256: str, bundled: str | None) -> Path:
+    """On another computer the same file may be in the library."""
+    candidates = [Path(path)] * (not bundled) + list(known_models().values())
+    same = (other for other in candidates if other.is_file() and digest_of(other) == sha256)
+    return next(same, bundled_models().get(bundled or "", Path(path)))
