@@ -3,7 +3,7 @@
 import errno
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from RadiomicsAssistLib.errors import Refusal
@@ -59,6 +59,14 @@ def replacing(path: Path) -> Iterator[Path]:
     with _scratch_for(path) as scratch:
         yield scratch
         scratch.replace(path)
+
+
+def write_together(contents: dict[Path, bytes]) -> list[Path]:
+    """No file appears until all have been written in full."""
+    with ExitStack() as stack:
+        for path, content in contents.items():
+            stack.enter_context(replacing(path)).write_bytes(content)
+    return list(contents)
 
 
 def check_output(path: Path, inputs: Iterable[Path]) -> None:

@@ -48,6 +48,12 @@ def add_case_arguments(parser: ArgumentParser) -> None:
     add_list_arguments(parser, required=False)
 
 
+def add_export_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--report", type=Path, metavar="FILE", help="write a one-page report, as .pdf or .png")
+    parser.add_argument("--title", default="", help="the report's heading (default: its file's name)")
+    parser.add_argument("--dicom", type=Path, metavar="FOLDER", help="write a DICOM SEG and a structured report there")
+
+
 def _add_per_input(parser: ArgumentParser, flag: str, metavar: str, meaning: str) -> None:
     parser.add_argument(flag, action="append", default=[], metavar=f"[INPUT=]{metavar}", help=meaning)
 

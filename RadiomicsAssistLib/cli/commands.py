@@ -72,6 +72,8 @@ def predict(arguments: Namespace) -> None:
     from RadiomicsAssistLib.models.archive import find_model
     from RadiomicsAssistLib.models.model import load_model
 
+    if arguments.report or arguments.dicom:
+        return _export(arguments)
     if arguments.cases:
         from RadiomicsAssistLib.cohorts.tasks import Predict
 
@@ -113,6 +115,28 @@ def _case(intake: Intake, arguments: Namespace) -> Case:
     clinical = clinical_from_arguments(intake, arguments.clinical)
     files = case_files(intake, cells, clinical, lambda text: Path(text).expanduser(), register=arguments.register)
     return load_case(files, intake)
+
+
+def _export(arguments: Namespace) -> None:
+    from RadiomicsAssistLib.files import write_together
+    from RadiomicsAssistLib.models.model import load_model
+    from RadiomicsAssistLib.reports.case import export
+    from RadiomicsAssistLib.reports.case.analysis import analyse
+
+    if arguments.cases:
+        raise Refusal("--report and --dicom are for one case. Give --image in place of --cases.")
+    if arguments.report:
+        export.check_page_path(arguments.report)
+    model = load_model(arguments.model)
+    analysis = analyse(model, _case(model.intake, arguments))
+    label = arguments.roi[0] if len(arguments.roi) == 1 else ""
+    dicom = export.dicom_files(analysis, arguments.dicom, label) if arguments.dicom else {}
+    page = export.page_file(analysis, arguments.report, arguments.title) if arguments.report else {}
+    written = list(map(str, write_together(page | dicom)))
+    if arguments.json:
+        return printing.print_json({**asdict(analysis.prediction), "written": written})
+    printing.print_prediction(analysis.prediction)
+    print(*(f"Wrote {path}" for path in written), sep="\n")
 
 
 def _write_maps(intake: Intake, arguments: Namespace) -> None:

@@ -9,6 +9,7 @@ from RadiomicsAssistLib import __version__
 from RadiomicsAssistLib.cli import commands, segment_command, study_command, train_command
 from RadiomicsAssistLib.cli.arguments import (
     add_case_arguments,
+    add_export_arguments,
     add_json_argument,
     add_model_argument,
     add_params_arguments,
@@ -45,6 +46,7 @@ def build_parser() -> argparse.ArgumentParser:
     predict = subparsers.add_parser("predict", help="apply a model to one case or a case list")
     add_model_argument(predict)
     add_case_arguments(predict)
+    add_export_arguments(predict)
     predict.set_defaults(run=commands.predict)
 
     segment = subparsers.add_parser("segment", help="outline an image with an Auto3DSeg model")

@@ -36,7 +36,8 @@ def read_scan(
 
         scan = read_series(choose_series(find_series([path]), series, modality), as_stored=unit == STORED)
     else:
-        scan = Scan(_scalar_volume(read_itk(path, "image")), PICTURE if is_picture_file(path) else Facts())
+        facts = replace(PICTURE if is_picture_file(path) else Facts(), files=[str(path.absolute())])
+        scan = Scan(_scalar_volume(read_itk(path, "image")), facts)
     return replace(scan, facts=declared(scan.facts, unit)) if unit else scan
 
 

@@ -1,5 +1,6 @@
 """An image with what its file says about it. Needs only numpy, so Slicer's side uses it too."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from RadiomicsAssistLib.images.volume import Volume
@@ -21,6 +22,9 @@ class Facts:
     # A picture has no place in space, so it pairs with its mask pixel by pixel.
     is_picture: bool = False
     in_pixels: bool = False
+    # Where it can be read again: its files, and which of their images it is.
+    files: Sequence[str] = field(default=(), compare=False, repr=False)
+    part: str = field(default="", compare=False)
 
     @property
     def length_unit(self) -> str:

@@ -103,6 +103,18 @@ class Grid:
         shifts = self.indices_on(other, box.corners()) - box.corners()
         return bool(np.abs(shifts - np.round(shifts[0])).max() < _SAME_LATTICE_VOXELS)
 
+    def slice_order_on(self, other: Grid) -> int:
+        """1 if it has the other's voxels, -1 if it has them with the slices reversed, as Slicer may; otherwise 0."""
+        corners = self.box.corners()
+        found = self.indices_on(other, corners)
+        # Programs differ in how they even out rounded positions, and in the thickness of a single slice.
+        tolerance = (0.25 if self.shape[0] > 1 else np.inf, 0.25, 0.25)
+        centres_meet = np.abs(found.mean(axis=0) - corners.mean(axis=0)).max() < 0.25
+        for order, expected in ((1, corners), (-1, np.roll(corners, 4, axis=0))):
+            if self.shape == other.shape and centres_meet and (np.abs(found - expected) < tolerance).all():
+                return order
+        return 0
+
     def cropped(self, box: Box) -> Grid:
         origin = (self.affine @ [*box.start, 1])[:3]
         return Grid(box.shape, self.spacing, tuple(origin.tolist()), self.direction, self.dimensions)
@@ -141,6 +153,11 @@ class Volume:
     def moved(self, matrix: Array) -> Volume:
         """The same voxels, with each point taken where the 4x4 matrix takes it."""
         return Volume(self.voxels, Grid.from_affine(self.grid.shape, matrix @ self.grid.affine), self.start)
+
+    def in_slice_order(self, grid: Grid, order: int) -> Volume:
+        """On a grid for which `slice_order_on` gave this order."""
+        first = self.start[0] if order > 0 else grid.shape[0] - self.box.stop[0]
+        return Volume(self.voxels[::order], grid, (first, *self.start[1:]))
 
     def trimmed(self) -> Volume:
         """Cropped to the voxels that are not zero; empty if there are none."""

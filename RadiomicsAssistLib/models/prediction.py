@@ -22,11 +22,16 @@ MAX_FRACTION_OUTSIDE = 0.05
 
 
 def predict(
-    model: Model, case: Case, *, explained: bool = True, report: Callable[[str], None] = lambda _: None
+    model: Model,
+    case: Case,
+    *,
+    explained: bool = True,
+    report: Callable[[str], None] = lambda _: None,
+    measurement: Measurement | None = None,
 ) -> Prediction:
-    """`report` is told each stage as it begins."""
+    """`report` is told each stage as it begins. `measurement` is the case's, if the caller has made it already."""
     manifest, ensemble, vote = model.manifest, model.ensemble, model.manifest.vote
-    measurement = measure(case, model.intake, report=report)
+    measurement = measurement or measure(case, model.intake, report=report)
     values = _usable_values(measurement, vote.features)
     lines = vote.harmonisation
     centre = np.array([case.clinical[lines.field]], int) if lines else None

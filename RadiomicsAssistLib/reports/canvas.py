@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 _COLORS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#C9B800"]
 LOWERS, RAISES, MUTED = _COLORS[0], _COLORS[1], "#8A9099"
 # In inches.
-PAGE_WIDTH, LINE_HEIGHT, _LETTER_WIDTH = 9.9, 0.165, 0.066
+PAGE_WIDTH, LINE_HEIGHT, LETTER_WIDTH = 9.9, 0.165, 0.066
 _STYLE = {
     "font.size": 8.5,
     "font.sans-serif": ["DejaVu Sans", "Arial", "Helvetica"],
@@ -78,7 +78,7 @@ def _wrapped(text: str, width: int) -> list[str]:
 
 def fitted(text: str, inches: float, lines: int = 2) -> str:
     """Wrapped to a width. What is too long loses its middle, as feature names differ at both ends."""
-    width = int(inches / _LETTER_WIDTH)
+    width = int(inches / LETTER_WIDTH)
     # XML cannot hold control characters.
     text = "".join(letter if letter.isprintable() else " " for letter in text)
     wrapped, kept = _wrapped(text, width), min(width * lines, len(text)) // 2
@@ -122,7 +122,7 @@ def legend_height(labels: list[str]) -> float:
 def footer_columns(labels: list[str], inches: float) -> tuple[int, float]:
     """For a legend under a figure of that width: its columns and its height."""
     longest = max(len(line) for label in labels for line in label.split("\n"))
-    columns = max(1, int(inches / (longest * _LETTER_WIDTH + 0.6)))
+    columns = max(1, int(inches / (longest * LETTER_WIDTH + 0.6)))
     return columns, legend_height(sorted(labels, key=lambda label: -label.count("\n"))[: -(-len(labels) // columns)])
 
 

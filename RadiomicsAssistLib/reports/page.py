@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from RadiomicsAssistLib.files import replacing
+from RadiomicsAssistLib.files import write_together
 from RadiomicsAssistLib.reports.blocks import Blocks, Picture, Table, shown
 from RadiomicsAssistLib.reports.canvas import report_style, svg_of
 from RadiomicsAssistLib.reports.wording import RESEARCH_USE
@@ -29,7 +29,7 @@ def write_page(
     )
     environment.filters["shown"] = shown
     page = environment.get_template(template).render(page_title=title, sections=saved, notice=RESEARCH_USE, **values)
-    _write(folder / PAGE, page.encode())
+    write_together({folder / PAGE: page.encode()})
 
 
 def _saved(block: str | Table | Picture, folder: Path, stamp: Row) -> dict[str, object]:
@@ -39,11 +39,7 @@ def _saved(block: str | Table | Picture, folder: Path, stamp: Row) -> dict[str, 
     if isinstance(block, Table):
         write_csv(folder / (file := f"tables/{block.name}.csv"), [row | stamp for row in block.csv_rows()])
         return {"kind": "table", "file": file, "table": block}
-    _write(folder / (file := f"figures/{block.name}.svg"), svg := svg_of(block.figure))
+    file, svg = f"figures/{block.name}.svg", svg_of(block.figure)
+    write_together({folder / file: svg})
     # As an image, an SVG keeps its IDs and styles to itself.
     return {"kind": "picture", "file": file, "caption": block.caption, "base64": b64encode(svg).decode()}
-
-
-def _write(path: Path, content: bytes) -> None:
-    with replacing(path) as scratch:
-        scratch.write_bytes(content)

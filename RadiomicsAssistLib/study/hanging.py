@@ -2,20 +2,17 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
+from RadiomicsAssistLib.images.planes import PLANES, plane_across, reading_axis
 from RadiomicsAssistLib.images.scan import HU, SUV
 from RadiomicsAssistLib.study.plan import Item
 from RadiomicsAssistLib.study.voxel_files import StoredImage
 
-PLANES = ("Axial", "Coronal", "Sagittal")
 LAYOUTS = ("auto", "three-planes", "side-by-side", "fusion")
 # The lowest and the highest value on the grey scale. The first of each unit is its default.
 WINDOWS: dict[str, dict[str, tuple[float, float]]] = {
     HU: {"soft-tissue": (-160, 240), "lung": (-1350, 150), "bone": (-500, 1300), "liver": (-25, 175), "brain": (0, 80)},
     SUV: {"suv-5": (0, 5), "suv-10": (0, 10), "suv-20": (0, 20), "suv-2.5": (0, 2.5)},
 }
-_THICK = 1.5
 WHOLE_RANGE = "whole-range"
 WINDOW_NAMES = [*(name for windows in WINDOWS.values() for name in windows), WHOLE_RANGE]
 
@@ -45,12 +42,7 @@ def hang(item: Item, layout: str) -> list[View]:
 
 
 def _planes_of(image: StoredImage) -> list[str]:
-    """Thick slices are read in the plane in which they were taken, so that one comes first."""
-    grid = image.grid
-    across = int(np.argmin(grid.shape) if min(grid.shape) == 1 else np.argmax(grid.spacing))
-    if min(grid.shape) > 1 and max(grid.spacing) < _THICK * min(grid.spacing):
-        return list(PLANES)
-    own = PLANES[::-1][int(np.abs(grid.affine[:3, across]).argmax())]
+    own = plane_across(image.grid, reading_axis(image.grid))
     return sorted(PLANES, key=lambda plane: plane != own)
 
 

@@ -8,8 +8,9 @@ from typing import Any
 import qt
 import slicer
 
+from RadiomicsAssistLib.images.planes import PLANES
 from RadiomicsAssistLib.images.volume import Array, Volume
-from RadiomicsAssistLib.study.hanging import PLANES, View, hang, windows_for
+from RadiomicsAssistLib.study.hanging import View, hang, windows_for
 from RadiomicsAssistLib.study.plan import Item, Plan
 from RadiomicsAssistSlicer.panel.widgets import remove_rows
 from RadiomicsAssistSlicer.reading.viewport import Viewport

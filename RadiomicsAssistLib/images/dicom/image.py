@@ -1,6 +1,7 @@
 """The voxels of a DICOM series."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -21,7 +22,8 @@ _CENTIMETRES = 3  # DICOM's code for the unit of an ultrasound region.
 
 def describe_series(series: Series) -> tuple[list[Frame], Grid, Facts]:
     """Its frames in order, with the grid and the facts of their stored values. Reads no pixels."""
-    first, facts = series.frames[0], series.facts
+    files = dict.fromkeys(str(Path(str(frame.file.filename)).absolute()) for frame in series.frames)
+    first, facts = series.frames[0], replace(series.facts, files=list(files), part=series.identity)
     with reading(first.file.filename):
         if facts.modality == "CT" and first.get("RescaleType") in (None, HU):
             facts = replace(facts, unit=HU)

@@ -45,6 +45,11 @@ class Series:
     def description(self) -> str:
         return text(self.frames[0].file, "SeriesDescription")
 
+    @property
+    def identity(self) -> str:
+        """Tells it from the other images in its files. Unlike its key, it does not depend on what else was read."""
+        return " ".join([self.part, *(f"{value:.2f}" for value in self.frames[0].layout or ())])
+
     def __str__(self) -> str:
         size = f"{len(self.frames)} slices" if len(self.frames) > 1 else "1 image"
         details = [f"{self.facts.modality} {self.description}".strip(), self.part, size]
@@ -98,6 +103,16 @@ def choose_series(found: list[Series], wanted: str | None, modality: str | None 
     else:
         problem = "The folder holds several series:"
     raise Refusal(f"{problem} {listed(map(str, matches or found))}. Choose one with --series or a 'series' column.")
+
+
+def series_again(facts: Facts) -> Series:
+    """The one that these facts were read from."""
+    if not all(map(Path.is_file, files := list(map(Path, facts.files)))):
+        raise Refusal("The image's DICOM files have been moved or deleted. Open the series again.")
+    found = [series for series in find_series(files) if series.facts.series == facts.series]
+    if len(same := found if len(found) == 1 else [series for series in found if series.identity == facts.part]) != 1:
+        raise Refusal("The image's DICOM files have been replaced since they were read. Open the series again.")
+    return same[0]
 
 
 def _grouped(frames: Iterable[Frame], key: Callable[[Frame], Hashable]) -> list[list[Frame]]:

@@ -1,0 +1,1 @@
+"""What is exported of one case: a page, and DICOM objects."""
