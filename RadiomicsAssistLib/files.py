@@ -19,7 +19,16 @@ def files_in(path: Path) -> list[Path]:
     """The files of a folder at any depth, in order; or just the file."""
     if not path.is_dir():
         return [path]
-    return sorted(Path(folder, name) for folder, _, names in os.walk(path, followlinks=True) for name in names)
+    files, seen = list[Path](), set[Path]()
+    for folder, subfolders, names in os.walk(path, followlinks=True):
+        # Links can lead in a circle.
+        if (real := Path(folder).resolve()) in seen:
+            subfolders.clear()
+        else:
+            seen.add(real)
+            subfolders.sort()
+            files += [Path(folder, name) for name in names]
+    return sorted(files)
 
 
 @contextmanager

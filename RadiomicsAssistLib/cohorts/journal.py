@@ -3,6 +3,7 @@
 import hashlib
 import json
 import sqlite3
+from contextlib import suppress
 from pathlib import Path
 
 from RadiomicsAssistLib import __version__
@@ -55,7 +56,11 @@ class Journal:
 
     def put(self, key: str, outcome: Outcome) -> None:
         if not outcome.error:
-            self._database.execute("INSERT OR REPLACE INTO finished VALUES (?, ?)", (key, json.dumps(vars(outcome))))
+            # On a full disk or a lost share only resuming is lost. The output reports such faults.
+            with suppress(sqlite3.Error):
+                self._database.execute(
+                    "INSERT OR REPLACE INTO finished VALUES (?, ?)", (key, json.dumps(vars(outcome)))
+                )
 
     def close(self) -> None:
         self._database.close()

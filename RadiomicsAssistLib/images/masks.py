@@ -6,8 +6,10 @@ from typing import Protocol
 
 import numpy as np
 
+from RadiomicsAssistLib.images.limits import check_voxels
 from RadiomicsAssistLib.images.scan import Facts, Scan
 from RadiomicsAssistLib.images.volume import Box, Grid, Volume
+from RadiomicsAssistLib.memory import require_memory
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ def union(rois: Sequence[Volume], grid: Grid) -> Volume:
     if not rois:
         return Volume(np.zeros((0, 0, 0), bool), grid)
     box = Box.between(np.min([roi.box.start for roi in rois], axis=0), np.max([roi.box.stop for roi in rois], axis=0))
+    require_memory(check_voxels(box.shape, "The ROI"), "The ROI")
     voxels = np.zeros(box.shape, bool)
     for roi in rois:
         voxels[roi.box.slices(box.start)] |= roi.voxels

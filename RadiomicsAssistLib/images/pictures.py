@@ -1,5 +1,6 @@
 """Pictures, whose pixels have no size and no place. Needs only numpy and Pillow, so Slicer's side uses it too."""
 
+import warnings
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +21,14 @@ def read_pixels(path: Path, role: str) -> Array:
     """The DPI says how to print a picture. It is not read, for ITK would take it for the spacing."""
     from PIL import Image
 
-    with Image.open(path) as picture:
+    try:
+        # It warns from half its limit on.
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            opened = Image.open(path)
+    except Image.DecompressionBombError:
+        limit = 2 * (Image.MAX_IMAGE_PIXELS or 0)
+        raise Refusal(f"The {role} {path} is above the limit of {limit:,} pixels. Crop or downsample it.") from None
+    with opened as picture:
         if getattr(picture, "n_frames", 1) > 1 and picture.format != "MPO":
             raise Refusal(f"The {role} {path} has several pages and no slice spacing. Export it as NIfTI or NRRD.")
         if role == "mask" and picture.mode in ("RGB", "RGBA"):

@@ -7,14 +7,17 @@ from pathlib import Path
 
 import numpy as np
 import SimpleITK as sitk
+from numpy.typing import DTypeLike
 
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.images.dicom import is_dicom_file
 from RadiomicsAssistLib.images.itk import from_itk, grid_of, placed
+from RadiomicsAssistLib.images.limits import check_voxels
 from RadiomicsAssistLib.images.pictures import is_picture_file, luminance, read_pixels
 from RadiomicsAssistLib.images.scan import PICTURE, STORED, Facts, Scan
 from RadiomicsAssistLib.images.units import declared, known_unit
 from RadiomicsAssistLib.images.volume import Volume
+from RadiomicsAssistLib.memory import require_memory
 
 ImageSource = str | os.PathLike[str] | sitk.Image
 
@@ -55,9 +58,17 @@ def read_itk(path: Path, role: str) -> sitk.Image:
     try:
         if is_picture_file(path):
             return sitk.GetImageFromArray(read_pixels(path, role))
-        if sitk.ImageFileReader.GetImageIOFromFileName(str(path)) == "NiftiImageIO":
-            return _read_nifti(path, role)
-        return sitk.ReadImage(str(path))
+        header = sitk.ImageFileReader()
+        header.SetFileName(str(path))
+        header.ReadImageInformation()
+        channels = header.GetNumberOfComponents()
+        values = check_voxels([*header.GetSize(), *[channels] * (channels > 1)], f"The {role} {path}")
+        voxel_type = sitk.GetArrayFromImage(sitk.Image(1, 1, 1, header.GetPixelID())).dtype
+        # Readers hold the file's voxels and their own copy at once.
+        require_memory(2 * values * voxel_type.itemsize, f"Reading the {role} {path}")
+        if channels == 1 and sitk.ImageFileReader.GetImageIOFromFileName(str(path)) == "NiftiImageIO":
+            return _read_nifti(path, header, voxel_type, role)
+        return header.Execute()  # type: ignore[no-any-return]
     except Refusal:
         raise
     except (RuntimeError, OSError, EOFError, ValueError, zlib.error):
@@ -78,17 +89,11 @@ def _scalar_volume(image: sitk.Image) -> Volume:
     raise Refusal("The image has several values per voxel (colour, complex or 4D). Give one scalar volume.")
 
 
-def _read_nifti(path: Path, role: str) -> sitk.Image:
+def _read_nifti(path: Path, header: sitk.ImageFileReader, voxel_type: DTypeLike, role: str) -> sitk.Image:
     """ITK's geometry with NiBabel's voxels: ITK reads NaN, and the missing end of a cut-off file, as zeros."""
     import nibabel
 
-    header = sitk.ImageFileReader()
-    header.SetFileName(str(path))
-    header.ReadImageInformation()
     grid = grid_of(header, role)
-    if header.GetNumberOfComponents() > 1:
-        return sitk.ReadImage(str(path))
-    voxel_type = sitk.GetArrayFromImage(sitk.Image(1, 1, 1, header.GetPixelID())).dtype
     try:
         stored = nibabel.load(path, mmap=False).dataobj  # type: ignore[attr-defined]
     except (nibabel.filebasedimages.ImageFileError, nibabel.spatialimages.HeaderDataError) as error:

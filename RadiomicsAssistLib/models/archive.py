@@ -6,17 +6,20 @@ Needs only the standard library, so that Slicer can list models and show cards b
 import json
 import zipfile
 import zlib
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.files import replacing, shipped
+from RadiomicsAssistLib.zips import BoundedZip
 
 FORMAT_VERSION = 2
 SUFFIX = ".ramodel"
 MAIN_MODEL = f"model{SUFFIX}"
-MAX_UNPACKED_BYTES = 2**30
+MAX_UNPACKED_BYTES, MAX_ENTRIES = 2**30, 1000
+# Parsed, JSON can take thirty times its length.
+MAX_MANIFEST_BYTES = 2**26
 
 
 @dataclass(frozen=True)
@@ -45,10 +48,32 @@ def damaged(path: Path, cause: str) -> Refusal:
 
 
 def read_archive(path: Path) -> Archive:
+    """A segmenter that it names is the folder of that name beside it, or else an installed one."""
+    content = _read_parts(path)
+    if not (name := _segmenter_name(content.manifest)):
+        return content
+    beside = path.parent / name
+    return replace(content, manifest=_with_segmenter(content.manifest, str(beside) if beside.is_dir() else name))
+
+
+def _segmenter_name(manifest: dict[str, Any]) -> str:
+    """Without any folder: a path would tell of its author's computer, and could lead anywhere on the reader's."""
+    match manifest:
+        case {"intake": {"outline": {"segmenter": str(named)}}}:
+            return PureWindowsPath(named).name.replace(":", "").lstrip("~").rstrip(". ") or "unnamed"
+    return ""
+
+
+def _with_segmenter(manifest: dict[str, Any], segmenter: str) -> dict[str, Any]:
+    intake = manifest["intake"]
+    return manifest | {"intake": intake | {"outline": intake["outline"] | {"segmenter": segmenter}}}
+
+
+def _read_parts(path: Path) -> Archive:
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES // 2**20} MiB")
+        with BoundedZip(path, MAX_UNPACKED_BYTES, MAX_ENTRIES) as archive:
+            if max(archive.getinfo(name).file_size for name in ("model.json", "card.md")) > MAX_MANIFEST_BYTES:
+                raise ValueError(f"its manifest or card unpacks to more than {MAX_MANIFEST_BYTES // 2**20} MiB")
             manifest = json.loads(archive.read("model.json"))
             version = int(manifest.pop("format_version"))
             if version <= FORMAT_VERSION:
@@ -58,7 +83,7 @@ def read_archive(path: Path) -> Archive:
                 )
     except (KeyError, AttributeError, TypeError):
         raise damaged(path, "a part is missing") from None
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, OverflowError, RuntimeError, ValueError) as error:
         raise damaged(path, str(error)) from None
     raise Refusal(f"The model file {path.name} has format {version}, which is newer. Update RadiomicsAssist to use it.")
 
@@ -72,6 +97,8 @@ def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
 
 
 def write_archive(path: Path, content: Archive) -> None:
+    if name := _segmenter_name(content.manifest):
+        content = replace(content, manifest=_with_segmenter(content.manifest, name))
     entries = {
         "model.json": json.dumps({"format_version": FORMAT_VERSION, **content.manifest}, indent=1).encode(),
         "card.md": content.card.encode(),

@@ -4,6 +4,7 @@ import numpy as np
 import onnxruntime
 
 from RadiomicsAssistLib.images.volume import Array
+from RadiomicsAssistLib.models.graph_checks import check_graph
 from RadiomicsAssistLib.models.vote import Vote, calibrated, encoded, filled
 
 # Some platforms' builds report usage by default, and nothing may leave the machine.
@@ -14,9 +15,12 @@ class Member:
     """Its graph takes `features` (cases x inputs, float32) and gives `probabilities` (cases x classes)."""
 
     def __init__(self, graph: bytes) -> None:
+        check_graph(graph)
         options = onnxruntime.SessionOptions()
         # One thread sums trees in one order, so that every interface and machine size gives the same number.
         options.intra_op_num_threads = 1
+        # It would otherwise take some bytes for its own format, which the check does not read.
+        options.add_session_config_entry("session.load_model_format", "ONNX")
         options.log_severity_level = 4
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 

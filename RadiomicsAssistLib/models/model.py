@@ -10,6 +10,7 @@ from RadiomicsAssistLib.cases.intake import Intake
 from RadiomicsAssistLib.models.archive import Archive, damaged, find_model, read_archive
 from RadiomicsAssistLib.models.domain import Domain
 from RadiomicsAssistLib.models.ensemble import Ensemble
+from RadiomicsAssistLib.models.graph_checks import ForbiddenGraph
 from RadiomicsAssistLib.models.vote import Vote
 from RadiomicsAssistLib.validation import Schema, validated
 
@@ -54,6 +55,8 @@ class Model:
         try:
             self.ensemble = Ensemble(self.manifest.vote, archive.graphs)
             self.ensemble.probabilities(self.ensemble.background).reshape(len(vote.background), len(vote.intercepts))
+        except ForbiddenGraph as error:
+            raise damaged(path, f"a member of its ensemble {error}, which no model may") from None
         except Exception as error:  # ONNX Runtime's errors share no narrower base class.
             raise damaged(path, "a member of its ensemble does not run") from error
 

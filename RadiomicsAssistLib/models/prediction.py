@@ -27,12 +27,13 @@ def predict(
     *,
     explained: bool = True,
     report: Callable[[str], None] = lambda _: None,
-    measurement: Measurement | None = None,
+    measured: Callable[[Measurement], None] = lambda _: None,
 ) -> Prediction:
-    """`report` is told each stage as it begins. `measurement` is the case's, if the caller has made it already."""
+    """`report` is told each stage as it begins. `measured` is given what the probability comes from."""
     manifest, ensemble, vote = model.manifest, model.ensemble, model.manifest.vote
-    measurement = measurement or measure(case, model.intake, report=report)
+    measurement = measure(case, model.intake, report=report)
     values = _usable_values(measurement, vote.features)
+    measured(measurement)
     lines = vote.harmonisation
     centre = np.array([case.clinical[lines.field]], int) if lines else None
     row, unusual = ensemble.prepared(np.array([values]), centre), None

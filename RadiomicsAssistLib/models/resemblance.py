@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import combinations
 
 from RadiomicsAssistLib.cases.measurement import Measurement
 from RadiomicsAssistLib.errors import Refusal, listed
@@ -42,6 +43,7 @@ def check_resemblance(
 ) -> list[str]:
     """What is unusual about the case. One that is far outside is refused."""
     traits = traits_of(measurement)
+    _check_not_twins(domain, measurement, traits)
 
     def sentence(departure: Departure) -> str:
         if departure.trait is None:
@@ -65,3 +67,12 @@ def check_resemblance(
             f"Check {what}, or choose a model for such cases."
         )
     return list(map(sentence, found))
+
+
+def _check_not_twins(domain: Domain, measurement: Measurement, traits: Traits) -> None:
+    """One image given for two inputs is a slip, unless the training cases were given so too."""
+    usual = {name: [(span.low, span.high) for span in spans.values()] for name, spans in domain.traits.items()}
+    for (one, first), (other, second) in combinations(measurement.regions.items(), 2):
+        is_twin = traits.get(one) == traits.get(other) and first.scan.volume.equals(second.scan.volume)
+        if is_twin and usual.get(one) != usual.get(other):
+            raise Refusal(f"{one} and {other} are the same image, which they were not in training. Give each its own.")

@@ -21,6 +21,7 @@ from RadiomicsAssistLib.segmentation.library import (
     read_segmenter,
 )
 from RadiomicsAssistLib.segmentation.published import PUBLISHED, published
+from RadiomicsAssistLib.zips import BoundedZip
 
 BASE_URL = "https://github.com/lassoan/SlicerMONAIAuto3DSeg/releases/download/Models"
 URL_VARIABLE = "RADIOMICS_ASSIST_SEGMENTER_URL"
@@ -86,11 +87,8 @@ def _fetch(url: str, archive: Path, report: Callable[[int, int], None]) -> None:
 
 
 def _unpack(archive: Path, folder: Path) -> None:
-    with zipfile.ZipFile(archive) as contents:
-        entries = contents.infolist()
-        if len(entries) > MAX_ENTRIES or sum(entry.file_size for entry in entries) > MAX_UNPACKED_BYTES:
-            raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES / 2**30:g} GiB or {MAX_ENTRIES} files")
-        for entry in entries:
+    with BoundedZip(archive, MAX_UNPACKED_BYTES, MAX_ENTRIES) as contents:
+        for entry in contents.infolist():
             # Windows' rules are the stricter: they know drives and both slashes.
             if (path := PureWindowsPath(entry.filename)).anchor or ".." in path.parts:
                 raise ValueError(f"the path {entry.filename} leads out of its folder")

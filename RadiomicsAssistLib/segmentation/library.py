@@ -79,7 +79,8 @@ def find_segmenter(id_or_folder: str | Path) -> Segmenter:
         raise Refusal(f"The folder {root} is not a segmenter. Choose one that holds {CHECKPOINT} and {LABELS}.")
     raise Refusal(
         f"There is no segmenter '{name}'. Give a folder that holds {CHECKPOINT} and {LABELS}, "
-        f"or one of: {', '.join({**installed, **PUBLISHED})}."
+        f"or one of: {', '.join({**installed, **PUBLISHED})}. "
+        "If a model names it, put its folder beside the model file."
     )
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+import zlib
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.files import replacing
 from RadiomicsAssistLib.study.readings import Readings
+from RadiomicsAssistLib.tables.limits import read_text
 from RadiomicsAssistLib.tables.reading import Table
 
 _COLUMNS = ("reader", "case", "modality", "rating")
@@ -20,8 +22,8 @@ _BEGIN = re.compile(r'^[ "]*begin data *:.*\n?', re.IGNORECASE | re.MULTILINE)
 def read_imrmc(path: Path) -> Table | None:
     """None if it is not such a file."""
     try:
-        text = unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
-    except (OSError, UnicodeDecodeError):
+        text = unicodedata.normalize("NFC", read_text(path))
+    except (OSError, UnicodeDecodeError, EOFError, zlib.error):
         # It is a workbook, or else the reader of tables says what is wrong.
         return None
     if not (begin := _BEGIN.search(text)):

@@ -74,6 +74,9 @@ class Journal:
                 raise journal._damaged()
             if marks[1] > FORMAT_VERSION:
                 raise Refusal(f"{path} has format {marks[1]}, which is newer. Update RadiomicsAssist to open it.")
+            # It comes back from readers, and a view in the table's place would be a query of theirs to run.
+            if connection.execute("SELECT type FROM sqlite_master WHERE name = 'entries'").fetchall() != [("table",)]:
+                raise journal._damaged()
             rows = connection.execute("SELECT number, time, kind, text, digest FROM entries ORDER BY number").fetchall()
         for row in rows:
             if (entry := _next_entry(journal.entries, *row[1:4])) != Entry(*row):
@@ -109,10 +112,12 @@ class Journal:
             with closing(sqlite3.connect(self.path, isolation_level=None)) as connection:
                 # The default rollback journal works on network shares, where WAL does not.
                 connection.execute("PRAGMA synchronous = EXTRA")
+                connection.execute("PRAGMA trusted_schema = OFF")
                 connection.execute("PRAGMA fullfsync = ON")
                 yield connection
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode == sqlite3.SQLITE_ERROR:
+            # Text that is not UTF-8 fails in Python's own code, with no code of SQLite's.
+            if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) == sqlite3.SQLITE_ERROR:
                 raise self._damaged() from None
             raise Refusal(
                 f"{self.path.name} cannot be used: {error}. Check the free space, the connection and your right to "

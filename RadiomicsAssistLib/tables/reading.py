@@ -2,7 +2,6 @@
 
 import csv
 import difflib
-import gzip
 import io
 import re
 import unicodedata
@@ -15,7 +14,9 @@ from itertools import islice, zip_longest
 from pathlib import Path
 
 from RadiomicsAssistLib.errors import Refusal, listed
+from RadiomicsAssistLib.tables.limits import MAX_BYTES, check_extent, read_text
 from RadiomicsAssistLib.tables.numbers import decimal_mark_of
+from RadiomicsAssistLib.tables.writing import as_written
 
 PATIENT_COLUMNS = ("patient_id", "patientid", "patient", "subject_id", "subject")
 ID_COLUMNS = ("case_id", "id", "caseid", "case", "image_id", *PATIENT_COLUMNS)
@@ -103,13 +104,14 @@ def read_table(path: Path, id_columns: Collection[str] | None) -> Table:
 
 
 def _csv_readings(path: Path) -> Iterator[tuple[Lines, str | None]]:
-    with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
-        # macOS writes an accent as a character of its own, which would make two IDs of one.
-        text = unicodedata.normalize("NFC", file.read())
+    # macOS writes an accent as a character of its own, which would make two IDs of one.
+    text = unicodedata.normalize("NFC", read_text(path))
+    # Under the wrong separator a whole line is one field, and a line of features is longer than the default allows.
+    csv.field_size_limit(MAX_BYTES)
     for delimiter in ",;\t":
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
         yield (
-            [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader],
+            [(reader.line_num, [as_written(cell.strip()) for cell in cells]) for cells in reader],
             "." * (delimiter == ",") or None,
         )
 
@@ -124,6 +126,7 @@ def _table(path: Path, lines: Lines, id_columns: Collection[str] | None, usual_m
             break
     else:
         return None
+    check_extent(path, len(body), len(body) * len(header))
     # Features such as f_-1 and f_1 go by their exact titles.
     counts = Counter(column for column in header if column and column not in (*ID_COLUMNS, "image", "mask"))
     header = [_EXACT + title if counts[key] > 1 else key for key, title in zip(header, titles, strict=True)]

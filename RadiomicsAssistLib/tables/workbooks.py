@@ -16,22 +16,42 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
 from RadiomicsAssistLib.errors import Refusal
+from RadiomicsAssistLib.tables.limits import MAX_BYTES, check_extent, too_large
+from RadiomicsAssistLib.zips import BoundedZip, TooLarge
 
 MAX_COLUMNS = 16_384
+_MOST_PARTS = 100_000
 
 
 def read_sheets(path: Path) -> dict[str, list[tuple[int, list[str]]]]:
     """The numbered rows of each visible sheet. A formula gives the value that was saved with it."""
     try:
+        BoundedZip(path, MAX_BYTES, _MOST_PARTS).close()
         # It warns of styles and drawings that it does not keep.
-        with warnings.catch_warnings(action="ignore"), closing(openpyxl.load_workbook(path, data_only=True)) as book:
-            return {
-                sheet.title: [(line, list(map(_shown, row))) for line, row in enumerate(sheet.iter_rows(), 1)]
-                for sheet in book.worksheets
-                if sheet.sheet_state == "visible"
-            }
-    except (zipfile.BadZipFile, zlib.error, KeyError, SyntaxError, TypeError, ValueError):
+        with (
+            warnings.catch_warnings(action="ignore"),
+            closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book,
+        ):
+            return {sheet.title: _lines(path, sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
+    except Refusal:
+        raise
+    except TooLarge:
+        raise too_large(path) from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, SyntaxError, TypeError, ValueError):
         raise Refusal(f"{path} is damaged, encrypted or no xlsx workbook. Save it again, without a password.") from None
+
+
+def _lines(path: Path, sheet: Any) -> list[tuple[int, list[str]]]:
+    """Row by row, since a sheet's stated extent is often wrong, and one stray cell can make it billions."""
+    sheet.reset_dimensions()
+    lines, cells = [], 0
+    for line, row in enumerate(sheet.iter_rows(), 1):
+        check_extent(path, line, cells := cells + len(row))
+        if any(shown := list(map(_shown, row))):
+            lines.append((line, shown))
+    width = max((len(shown) for _, shown in lines), default=0)
+    check_extent(path, len(lines), len(lines) * width)
+    return [(line, shown + [""] * (width - len(shown))) for line, shown in lines]
 
 
 def _shown(cell: Any) -> str:

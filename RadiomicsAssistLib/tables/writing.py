@@ -7,6 +7,7 @@ from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.files import replacing
 
 Row = dict[str, str | float]
+_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def write_table(path: Path, rows: list[Row]) -> None:
@@ -34,4 +35,9 @@ def _cells(rows: list[Row]) -> list[list[str | float]]:
 
 def _inert(cell: str | float) -> str | float:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) else cell
+
+
+def as_written(cell: str) -> str:
+    """The reverse of `_inert`, so that IDs and names in our own files still match those in the user's."""
+    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA_STARTS) else cell

@@ -1,5 +1,6 @@
 """A model's card, and the figures that it stores."""
 
+import re
 from typing import Any
 
 from RadiomicsAssistLib.cases.intake import Intake
@@ -48,8 +49,8 @@ def write_card(
     blocks = {
         name: _flat(block) for name, block in {CROSS_VALIDATION: blocks["cross_validation"], **blocks["tests"]}.items()
     }
-    counts = [f"{(training.outcomes == one).sum()} {label}" for one, label in enumerate(result.classes)]
-    rows = [["Measure", *blocks], ["---"] * (len(blocks) + 1)]
+    counts = [f"{(training.outcomes == one).sum()} {_text(label)}" for one, label in enumerate(result.classes)]
+    rows = [["Measure", *map(_text, blocks)], ["---"] * (len(blocks) + 1)]
     rows += [
         [label, *(_shown(block, key) for block in blocks.values())]
         for key, label in _MEASURES.items()
@@ -63,13 +64,13 @@ def write_card(
         for key, one in intake.inputs.items()
         if one.region != "none"
     ]
-    threshold = f" The threshold for '{result.classes[1]}' is {vote.threshold:.1%}." if vote.threshold else ""
+    threshold = f" The threshold for '{_text(result.classes[1])}' is {vote.threshold:.1%}." if vote.threshold else ""
     parts = [
-        f"# {name} {protocol.version}",
+        "# " + _text(f"{name} {protocol.version}"),
         f"**{RESEARCH_USE}**",
-        protocol.card.strip() or f"Estimates {result.outcome}: {listed(result.classes)}.",
+        protocol.card.strip() or _text(f"Estimates {result.outcome}: {listed(result.classes)}."),
         "## Input",
-        f"{listed([*needs, *intake.clinical])}.",
+        _text(f"{listed([*needs, *intake.clinical])}."),
         "## Validation",
         f"{len(training.case_ids)} training cases ({listed(counts)}) of {len(set(training.patients))} patients, in "
         f"{protocol.validation.folds} folds grouped by patient. Every step, the search, the weights, the "
@@ -81,6 +82,11 @@ def write_card(
         f"**{HOLDS_CASES}**" * vote.embeds_training_rows,
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _text(name: str) -> str:
+    """As Markdown that shows it unchanged. An underscore within a word marks nothing."""
+    return re.sub(r"[][<>&*`|\\~#]|\b_|_\b", lambda mark: f"&#{ord(mark[0])};", " ".join(name.split()))
 
 
 def _shown(block: dict[str, Any], key: str) -> str:

@@ -3,12 +3,12 @@
 import os
 import sys
 import threading
-import traceback
 from collections.abc import Callable, Mapping
 from queue import SimpleQueue
 from typing import Any, BinaryIO, NoReturn
 
 from RadiomicsAssistLib.errors import Refusal, message_for
+from RadiomicsAssistLib.worker.logs import log_failure, silence_libraries
 from RadiomicsAssistLib.worker.protocol import Decoder, Message, encode
 
 # Called with a function that reports progress, then with the request's arguments by name.
@@ -28,7 +28,7 @@ def _take_over_pipes() -> tuple[BinaryIO, BinaryIO]:
     """Moves the pipes off standard input and output, so that no library can print into them or block on them."""
     incoming, outgoing = os.fdopen(os.dup(0), "rb", buffering=0), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
+    silence_libraries()
     return incoming, outgoing
 
 
@@ -41,7 +41,7 @@ def _listen(incoming: BinaryIO, requests: SimpleQueue[Message]) -> NoReturn:
                 requests.put(request)
         os._exit(0)
     finally:
-        traceback.print_exc()
+        log_failure(sys.exception())
         os._exit(1)
 
 
@@ -55,5 +55,5 @@ def _answer(request: Message, operations: Mapping[str, Operation], outgoing: Bin
     except (Refusal, MemoryError) as error:
         send(error=message_for(error))
     except Exception as error:  # noqa: BLE001 (the panel must get an answer, whatever went wrong)
-        traceback.print_exc(file=sys.stderr)
+        log_failure(error)
         send(error=f"{message_for(error)} Slicer's log has the details.")

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pydicom
 
+from RadiomicsAssistLib.images.limits import check_slices
 from RadiomicsAssistLib.images.volume import Array
 
 
@@ -50,11 +51,12 @@ class Frame:
 
 def frames_of(file: pydicom.FileDataset) -> list[Frame]:
     def scopes(groups: pydicom.Dataset) -> list[pydicom.Dataset]:
-        return [element.value[0] for element in groups if element.VR == "SQ" and element.value]
+        # A maker's private group may repeat standard attributes with other values.
+        return [
+            element.value[0] for element in groups if element.VR == "SQ" and element.value and not element.is_private
+        ]
 
+    check_slices(count := int(file.get("NumberOfFrames") or 1), f"The file {file.filename!s}")
     shared = [scope for groups in file.get("SharedFunctionalGroupsSequence", []) for scope in scopes(groups)]
     own = file.get("PerFrameFunctionalGroupsSequence")
-    return [
-        Frame(file, index, [*(scopes(own[index]) if own else []), *shared, file])
-        for index in range(int(file.get("NumberOfFrames") or 1))
-    ]
+    return [Frame(file, index, [*(scopes(own[index]) if own else []), *shared, file]) for index in range(count)]

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from pydicom.pixels.processing import apply_modality_lut
 
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.images.dicom.files import reading
@@ -12,6 +13,7 @@ from RadiomicsAssistLib.images.dicom.pixels import stored_pixels
 from RadiomicsAssistLib.images.dicom.series import Series
 from RadiomicsAssistLib.images.dicom.stacking import stack
 from RadiomicsAssistLib.images.dicom.suv import suv_factors
+from RadiomicsAssistLib.images.limits import check_voxels
 from RadiomicsAssistLib.images.pictures import pixel_grid
 from RadiomicsAssistLib.images.scan import HU, STORED, SUV, Facts, Scan
 from RadiomicsAssistLib.images.volume import Array, Grid, Volume
@@ -69,11 +71,14 @@ def _rescaled(frames: list[Frame], grid: Grid) -> Array:
     """Whole numbers stay whole, as in ITK, for the voxel type decides how resampling rounds."""
     lines = np.array([(frame.number("RescaleSlope", 1), frame.number("RescaleIntercept", 0)) for frame in frames])
     is_whole = not (lines % 1).any()
-    require_memory(np.prod(grid.shape, dtype=float) * (4 if is_whole else 12), "The series")
+    require_memory(check_voxels(grid.shape, "The series") * (4 if is_whole else 12), "The series")
     voxels: Array | None = None
     for place, (frame, (slope, intercept)) in enumerate(zip(frames, lines.tolist(), strict=True)):
         pixels = stored_pixels(frame)
-        if not is_whole or pixels.dtype.kind == "f":
+        # The standard's other way to real values, in place of a slope and an intercept.
+        if "ModalityLUTSequence" in frame.file:
+            pixels = apply_modality_lut(pixels, frame.file)
+        elif not is_whole or pixels.dtype.kind == "f":
             pixels = pixels.astype(np.float64) * slope + intercept
         elif (slope, intercept) != (1, 0):
             largest = abs(slope) * max(-int(pixels.min()), int(pixels.max())) + abs(intercept)

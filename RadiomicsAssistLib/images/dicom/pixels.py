@@ -27,7 +27,8 @@ def decoded_pixels(frame: Frame) -> Array:
         if (bits, colors) == (16, "MONOCHROME2") and syntax in (ExplicitVRLittleEndian, ImplicitVRLittleEndian):
             return _words(frame)
         pixels = pixel_array(file, index=frame.index)
-        if colors == "PALETTE COLOR":
+        # A label map's palette only says how to show its labels.
+        if colors == "PALETTE COLOR" and file.get("Modality") != "SEG":
             pixels = apply_color_lut(pixels, file)
         elif colors == "MONOCHROME1":
             # Its lowest value is white. Slicer and ITK turn it round too.

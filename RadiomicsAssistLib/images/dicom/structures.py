@@ -9,6 +9,7 @@ import pydicom
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.images.dicom.files import facts_of, reading, text
 from RadiomicsAssistLib.images.dicom.frames import Frame
+from RadiomicsAssistLib.images.limits import check_slices, check_voxels
 from RadiomicsAssistLib.images.masks import Segment, union
 from RadiomicsAssistLib.images.polygons import fill, normal_of
 from RadiomicsAssistLib.images.scan import Scan
@@ -48,6 +49,9 @@ class StructureSet:
         with reading(self._file.filename):
             contours = self._contours[segment.label]
         grid = self._grid_along_contours(image.volume.grid)
+        extent = np.ptp(grid.indices_of(np.vstack(contours)), axis=0) + 1
+        check_voxels(extent, subject := f"The ROI {segment.name}")
+        check_slices(extent[0] + self._step / grid.spacing[0], subject)
         planes: dict[float, list[Array]] = {}
         for contour in contours:
             points = grid.indices_of(contour)

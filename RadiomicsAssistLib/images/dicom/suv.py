@@ -1,6 +1,7 @@
 """What turns a PET's rescaled values into body-weight SUV, in g/ml."""
 
 import math
+import re
 from datetime import date, datetime, timedelta
 from typing import Any, NoReturn
 
@@ -12,9 +13,11 @@ from RadiomicsAssistLib.images.dicom.body_size import suv_normalizer
 from RadiomicsAssistLib.images.dicom.frames import Frame
 from RadiomicsAssistLib.images.volume import Array
 
-_PHILIPS_TO_SUV, _PHILIPS_TO_BQ_PER_ML = 0x7053_1000, 0x7053_1009
+# A private attribute's group, the creator of its block, and its place in that block.
+Private = tuple[int, str, int]
+_PHILIPS_TO_SUV, _PHILIPS_TO_BQ_PER_ML = ((0x7053, "Philips PET Private Group", place) for place in (0x00, 0x09))
 # Where makers record the moment to which they corrected for decay.
-_PRIVATE_REFERENCE_TIMES = {"GE": 0x0009_100D, "SIEMENS": 0x0071_1022}
+_PRIVATE_REFERENCE_TIMES = {"GE": (0x0009, "GEMS_PETD_01", 0x0D), "SIEMENS": (0x0071, "SIEMENS MED PT", 0x22)}
 _HOUR, _DAY = 3600, 86400
 # A tracer with a shorter half-life is imaged within a day of its injection.
 _SAME_DAY_HALF_LIFE = 3 * _HOUR
@@ -23,7 +26,8 @@ _SAME_DAY_HALF_LIFE = 3 * _HOUR
 def suv_factors(frames: list[Frame]) -> Array:
     """One for each frame."""
     first = frames[0]
-    if (corrections := first.get("CorrectedImage")) and "ATTN" not in corrections:
+    # Enhanced PET has an attribute of its own for each correction.
+    if "ATTN" not in (first.get("CorrectedImage") or ["ATTN"]) or first.get("AttenuationCorrected") == "NO":
         _refuse("it is not corrected for attenuation")
     units = first.get("Units") or _needed(first.get("RescaleType"), "the unit of its values", "Units")
     if units in ("GML", "CM2ML"):
@@ -56,14 +60,22 @@ def _maker(frame: Frame) -> str:
     return str(frame.get("Manufacturer")).upper()
 
 
-def _private(frame: Frame, tag: int) -> str:
-    """Without its maker's dictionary entry, a private value is read as bytes."""
-    value = frame.get(tag) or ""
+def _private(frame: Frame, attribute: Private) -> str:
+    """It is in the block that its creator has reserved. Where anonymising has left no creator, that is the first."""
+    group, creator, place = attribute
+    blocks = {
+        str(element.value).strip().upper(): element.tag.element
+        for element in frame.file[group << 16 | 0x10 : group << 16 | 0x100]
+        if element.value
+    }
+    block = blocks.get(creator.upper(), None if 0x10 in blocks.values() else 0x10)
+    value = (block and frame.get(group << 16 | block << 8 | place)) or ""
+    # Without its maker's dictionary entry, it is read as bytes.
     return (value.decode("ascii") if isinstance(value, bytes) else str(value)).strip(" \0")
 
 
-def _private_numbers(frames: list[Frame], tag: int) -> Array:
-    return np.array([float(_private(frame, tag) or 0) for frame in frames])
+def _private_numbers(frames: list[Frame], attribute: Private) -> Array:
+    return np.array([float(_private(frame, attribute) or 0) for frame in frames])
 
 
 def _weight(frame: Frame) -> float:
@@ -99,13 +111,21 @@ def _decayed_doses(frames: list[Frame]) -> Array:
         moments = [_acquired(frame) + _time_to_mean_activity(frame, half_life) for frame in frames]
     else:
         _needed(correction == "START", "the kind of decay correction", "DecayCorrection")
-        moments = [_naive(enhanced_reference) if enhanced_reference else _scan_start(frames, half_life)]
-    return np.array([dose * 0.5 ** (_since_injection(tracer, moment, half_life) / half_life) for moment in moments])
+        moments = [_local(enhanced_reference, first) if enhanced_reference else _scan_start(frames, half_life)]
+    return np.array(
+        [dose * 0.5 ** (_since_injection(first, tracer, moment, half_life) / half_life) for moment in moments]
+    )
 
 
-def _naive(text: Any) -> datetime:
-    moment = DT(str(text))
-    return datetime.combine(moment.date(), moment.time())
+def _local(text: Any, frame: Frame) -> datetime:
+    """In the zone of the file's other times. The standard lets a value end after any part, even its date."""
+    if not re.match(r"\d{12}", str(text)):
+        _refuse(f"the moment '{text}' lacks its time of day")
+    stated = DT(str(text))
+    moment = datetime.combine(stated.date(), stated.timetz())
+    if moment.tzinfo and (zone := frame.get("TimezoneOffsetFromUTC")):
+        moment = moment.astimezone(datetime.strptime(zone, "%z").tzinfo)
+    return moment.replace(tzinfo=None)
 
 
 def _moment(day: Any, time: Any) -> datetime:
@@ -125,9 +145,9 @@ def _time_to_mean_activity(frame: Frame, half_life: float) -> timedelta:
 
 def _scan_start(frames: list[Frame], half_life: float) -> datetime:
     first, maker = frames[0], _maker(frames[0])
-    for name, tag in _PRIVATE_REFERENCE_TIMES.items():
-        if maker.startswith(name) and (recorded := _private(first, tag)):
-            return _naive(recorded)
+    for name, attribute in _PRIVATE_REFERENCE_TIMES.items():
+        if maker.startswith(name) and (recorded := _private(first, attribute)):
+            return _local(recorded, first)
     beds = {(frame.get("AcquisitionDate"), frame.get("AcquisitionTime")): frame for frame in frames}
     earliest = min((frame for (_, time), frame in beds.items() if time), key=_acquired, default=None)
     if series_time := first.get("SeriesTime"):
@@ -143,15 +163,15 @@ def _scan_start(frames: list[Frame], half_life: float) -> datetime:
     return acquired + within_frame - timedelta(milliseconds=float(offset))
 
 
-def _since_injection(tracer: Any, moment: datetime, half_life: float) -> float:
+def _since_injection(frame: Frame, tracer: Any, moment: datetime, half_life: float) -> float:
     stamp, time = tracer.get("RadiopharmaceuticalStartDateTime"), tracer.get("RadiopharmaceuticalStartTime")
     if half_life < _SAME_DAY_HALF_LIFE:
         # Times of day alone, since de-identification often shifts some dates and not others.
         _needed(time or stamp, "the time of injection", "RadiopharmaceuticalStartTime")
-        injected = _moment(None, time) if time else _naive(stamp)
+        injected = _moment(None, time) if time else _local(stamp, frame)
         elapsed = ((moment - injected).total_seconds() + _DAY / 2) % _DAY - _DAY / 2
     else:
-        injected = _naive(_needed(stamp, "the date of injection", "RadiopharmaceuticalStartDateTime"))
+        injected = _local(_needed(stamp, "the date of injection", "RadiopharmaceuticalStartDateTime"), frame)
         elapsed = (moment - injected).total_seconds()
     # A dynamic scan starts a little before the injection.
     if not -600 <= elapsed <= 10 * half_life:

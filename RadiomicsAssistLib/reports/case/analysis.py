@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-
 from RadiomicsAssistLib.cases.case import Case
-from RadiomicsAssistLib.cases.measurement import measure
+from RadiomicsAssistLib.cases.measurement import Measurement
 from RadiomicsAssistLib.images.scan import Scan
-from RadiomicsAssistLib.images.volume import Grid, Volume
+from RadiomicsAssistLib.images.volume import Volume
 from RadiomicsAssistLib.models.model import Model
 from RadiomicsAssistLib.models.prediction import predict
 from RadiomicsAssistLib.models.result import Prediction
@@ -31,16 +29,12 @@ class Analysis:
 
 
 def analyse(model: Model, case: Case, report: Callable[[str], None] = lambda _: None) -> Analysis:
-    measurement = measure(case, model.intake, report=report)
-    prediction = predict(model, case, report=report, measurement=measurement)
+    kept: list[Measurement] = []
+    prediction = predict(model, case, report=report, measured=kept.append)
+    (measurement,) = kept
     images = {
         name: Outlined(region.scan, region.roi and measurement.extractions[name].prepared.alignment.roi)
         for name, region in measurement.regions.items()
     }
     outline = None if case.rois else model.intake.outline
     return Analysis(model, prediction, images, outline.segmenter if outline else None)
-
-
-def size_of(roi: Volume, grid: Grid) -> float:
-    """Its voxels' volume or, in a 2D image, their area."""
-    return float(np.count_nonzero(roi.voxels) * np.prod(grid.spacing[-grid.dimensions :]))

@@ -12,8 +12,8 @@ from pydicom.sr.coding import Code
 from pydicom.uid import generate_uid
 
 from RadiomicsAssistLib.models.result import Prediction
+from RadiomicsAssistLib.models.traits import size_of
 from RadiomicsAssistLib.reports import wording
-from RadiomicsAssistLib.reports.case.analysis import size_of
 from RadiomicsAssistLib.reports.case.dicom_common import PRODUCT, long_string, new_instance, printable
 from RadiomicsAssistLib.reports.case.dicom_sources import Source
 
@@ -69,7 +69,7 @@ def _group(source: Source, seg: Dataset, measurements: list[sr.Measurement], **o
 def _size(source: Source) -> list[sr.Measurement]:
     if not (source.roi and source.has_scale):
         return []
-    size = size_of(source.roi, source.grid)
+    size = size_of(source.roi)
     if source.is_picture:
         return [sr.Measurement(codes.SCT.Area, size, Code("mm2", "UCUM", "square millimeter"))]
     method = codes.DCM.SumOfSegmentedVoxelMethodForVolume

@@ -10,9 +10,10 @@ from matplotlib.font_manager import get_font_names
 
 from RadiomicsAssistLib import __version__
 from RadiomicsAssistLib.models.result import Prediction
+from RadiomicsAssistLib.models.traits import size_of
 from RadiomicsAssistLib.reports import canvas, wording
 from RadiomicsAssistLib.reports.case import drawing
-from RadiomicsAssistLib.reports.case.analysis import Analysis, Outlined, size_of
+from RadiomicsAssistLib.reports.case.analysis import Analysis, Outlined
 from RadiomicsAssistLib.reports.case.key_slice import grey_range, key_slice
 
 # In inches. The page is A4, and is longer only where its content would otherwise be cut.
@@ -112,7 +113,7 @@ def _extent(image: Outlined) -> str:
     if not image.roi:
         return "The whole image was measured"
     grid = image.scan.volume.grid
-    size = size_of(image.roi, grid)
+    size = size_of(image.roi)
     if grid.dimensions == 2:
         return f"ROI {size:,.0f} {image.scan.facts.length_unit}²"
     return f"ROI {size:,.0f} mm³" if size < 10_000 else f"ROI {size / 1000:,.1f} ml"
