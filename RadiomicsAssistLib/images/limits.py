@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from RadiomicsAssistLib.errors import Refusal
 
 MAX_VOXELS, MAX_SLICES = 4_000_000_000, 200_000
+READING_REMEDY = "Close other programs, or crop the image."
 
 
 def check_voxels(shape: Iterable[float], subject: str) -> float:

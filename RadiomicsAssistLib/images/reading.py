@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.images.dicom import is_dicom_file
 from RadiomicsAssistLib.images.itk import from_itk, grid_of, placed
-from RadiomicsAssistLib.images.limits import check_voxels
+from RadiomicsAssistLib.images.limits import READING_REMEDY, check_voxels
 from RadiomicsAssistLib.images.pictures import is_picture_file, luminance, read_pixels
 from RadiomicsAssistLib.images.scan import PICTURE, STORED, Facts, Scan
 from RadiomicsAssistLib.images.units import declared, known_unit
@@ -65,7 +65,7 @@ def read_itk(path: Path, role: str) -> sitk.Image:
         values = check_voxels([*header.GetSize(), *[channels] * (channels > 1)], f"The {role} {path}")
         voxel_type = sitk.GetArrayFromImage(sitk.Image(1, 1, 1, header.GetPixelID())).dtype
         # Readers hold the file's voxels and their own copy at once.
-        require_memory(2 * values * voxel_type.itemsize, f"Reading the {role} {path}")
+        require_memory(2 * values * voxel_type.itemsize, f"Reading the {role} {path}", READING_REMEDY)
         if channels == 1 and sitk.ImageFileReader.GetImageIOFromFileName(str(path)) == "NiftiImageIO":
             return _read_nifti(path, header, voxel_type, role)
         return header.Execute()  # type: ignore[no-any-return]

@@ -10,9 +10,3 @@ def net_benefit(outcomes: Array, risks: Array, thresholds: Array) -> Array:
     positive, treated = np.asarray(outcomes, dtype=bool), risks >= thresholds[:, None]
     true, false = (treated & positive).mean(axis=1), (treated & ~positive).mean(axis=1)
     return np.asarray(true - false * thresholds / (1 - thresholds))
-
-
-def interventions_avoided(outcomes: Array, risks: Array, thresholds: Array) -> Array:
-    """Net, for each case, against treating all."""
-    gain = net_benefit(outcomes, risks, thresholds) - net_benefit(outcomes, np.ones(len(risks)), thresholds)
-    return np.asarray(gain * (1 - thresholds) / thresholds)

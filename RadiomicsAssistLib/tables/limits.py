@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from RadiomicsAssistLib.errors import Refusal
+from RadiomicsAssistLib.memory import require_memory
 
 # The rows are those of an Excel sheet.
 MAX_BYTES, MAX_ROWS, MAX_CELLS = 2**30, 2**20, 50_000_000
@@ -33,6 +34,9 @@ def read_text(path: Path) -> str:
                 raise too_large(path)
             counts = {mark: count + block.count(mark) for mark, count in counts.items()}
             check_extent(path, max(counts[mark] for mark in b"\n\r"), max(counts.values()))
+    require_memory(
+        6 * size + 100 * max(counts.values()), f"Reading {path}", "Close other programs, or split the table."
+    )
     with _opened(path, "rt", encoding="utf-8-sig") as file:
         return str(file.read())
 

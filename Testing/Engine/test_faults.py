@@ -1,5 +1,6 @@
 """Files that use rarer parts of their standards, or that try more than a file should."""
 
+import html
 import os
 import sqlite3
 import subprocess
@@ -31,6 +32,7 @@ from RadiomicsAssistLib.models.prediction import predict
 from RadiomicsAssistLib.study.journal import Journal
 from RadiomicsAssistLib.tables.reading import ID_COLUMNS, read_table
 from RadiomicsAssistLib.tables.writing import write_table
+from RadiomicsAssistLib.training import card
 from RadiomicsAssistLib.worker.protocol import encode
 from test_suv import suv_of
 
@@ -184,6 +186,13 @@ def test_names_come_back_from_our_own_tables_as_they_were(name, tmp_path):
     write_table(tmp_path / name, [{"case_id": case, "+ve": 1} for case in names])
     table = read_table(tmp_path / name, ID_COLUMNS)
     assert (table.cells("case_id"), table.columns) == (names, ["case_id", "+ve"])
+
+
+def test_names_stay_text_in_a_card():
+    name = "<b>a|b</b> *[x](y)* _z_ &lt;"
+    assert html.unescape(written := card._text(name)) == name
+    assert not set(written) & set("<>|*[]_")
+    assert card._text("CA_125 (U/ml)") == "CA_125 (U/ml)"
 
 
 def test_a_wide_table_with_semicolons_is_read(tmp_path):

@@ -1,7 +1,6 @@
 """What is too large is refused from what its header states, with little memory to spare."""
 
 import gzip
-import re
 import struct
 import sys
 import zipfile
@@ -141,11 +140,13 @@ def test_an_archive_that_states_too_much(name, read, tmp_path):
         read(claiming(path, 2**31))
 
 
-@pytest.mark.parametrize(("compression", "size"), [(zipfile.ZIP_DEFLATED, 2**26), (zipfile.ZIP_BZIP2, 100)])
-def test_an_archive_that_holds_more_than_it_states(compression, size, tmp_path):
+@pytest.mark.parametrize(
+    ("compression", "size", "cause"), [(zipfile.ZIP_DEFLATED, 2**26, "CRC"), (zipfile.ZIP_BZIP2, 100, "not deflate")]
+)
+def test_an_archive_that_holds_more_than_it_states(compression, size, cause, tmp_path):
     with zipfile.ZipFile(path := tmp_path / "a.ramodel", "w", compression, compresslevel=1) as archive:
         archive.writestr("card.md", "")
         archive.writestr("model.json", bytes(size))
     claiming(path, 10)
-    with refused_under_cap(re.escape("a.ramodel is damaged") + ".*(CRC|not deflate)", spare=2**24):
+    with refused_under_cap(f"is damaged.*{cause}", spare=2**24):
         read_archive(path)

@@ -78,7 +78,6 @@ def test_decision_curves_match_dcurves():
     for name, expected in block["strategies"].items():
         arguments = table["cancer"], strategies[name], np.array(block["thresholds"])
         assert decision.net_benefit(*arguments) == close(expected["net_benefit"])
-        assert decision.interventions_avoided(*arguments) == close(expected["net_intervention_avoided"])
 
 
 @pytest.mark.parametrize(

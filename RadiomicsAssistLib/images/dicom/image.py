@@ -13,7 +13,7 @@ from RadiomicsAssistLib.images.dicom.pixels import stored_pixels
 from RadiomicsAssistLib.images.dicom.series import Series
 from RadiomicsAssistLib.images.dicom.stacking import stack
 from RadiomicsAssistLib.images.dicom.suv import suv_factors
-from RadiomicsAssistLib.images.limits import check_voxels
+from RadiomicsAssistLib.images.limits import READING_REMEDY, check_voxels
 from RadiomicsAssistLib.images.pictures import pixel_grid
 from RadiomicsAssistLib.images.scan import HU, STORED, SUV, Facts, Scan
 from RadiomicsAssistLib.images.volume import Array, Grid, Volume
@@ -71,7 +71,7 @@ def _rescaled(frames: list[Frame], grid: Grid) -> Array:
     """Whole numbers stay whole, as in ITK, for the voxel type decides how resampling rounds."""
     lines = np.array([(frame.number("RescaleSlope", 1), frame.number("RescaleIntercept", 0)) for frame in frames])
     is_whole = not (lines % 1).any()
-    require_memory(check_voxels(grid.shape, "The series") * (4 if is_whole else 12), "The series")
+    require_memory(check_voxels(grid.shape, "The series") * (4 if is_whole else 12), "The series", READING_REMEDY)
     voxels: Array | None = None
     for place, (frame, (slope, intercept)) in enumerate(zip(frames, lines.tolist(), strict=True)):
         pixels = stored_pixels(frame)

@@ -42,10 +42,11 @@ def segmentation(source: Source, roi: Volume, label: str, segmenter: str | None)
 
 
 def _description(label: str, segmenter: str | None) -> hd.seg.SegmentDescription:
-    algorithm = segmenter and hd.AlgorithmIdentificationSequence(
-        # A segmenter's name holds its version. The folders above it say nothing of it.
-        *(name := long_string(Path(segmenter).name), codes.DCM.ArtificialIntelligence, name)
-    )
+    algorithm = None
+    if segmenter:
+        # Its name holds its version.
+        name = long_string(Path(segmenter).name)
+        algorithm = hd.AlgorithmIdentificationSequence(name, codes.DCM.ArtificialIntelligence, version=name)
     return hd.seg.SegmentDescription(
         segment_number=1,
         segment_label=long_string(label),
@@ -53,7 +54,7 @@ def _description(label: str, segmenter: str | None) -> hd.seg.SegmentDescription
         segmented_property_category=codes.SCT.Tissue,
         segmented_property_type=codes.SCT.Tissue,
         algorithm_type="AUTOMATIC" if algorithm else "MANUAL",
-        algorithm_identification=algorithm or None,
+        algorithm_identification=algorithm,
         display_color=hd.color.CIELabColor.from_rgb(*(round(255 * part) for part in colors.AT_THRESHOLD)),
         tracking_id=long_string(label),
         tracking_uid=generate_uid(None),
