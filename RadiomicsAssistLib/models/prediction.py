@@ -22,12 +22,18 @@ MAX_FRACTION_OUTSIDE = 0.05
 
 
 def predict(
-    model: Model, case: Case, *, explained: bool = True, report: Callable[[str], None] = lambda _: None
+    model: Model,
+    case: Case,
+    *,
+    explained: bool = True,
+    report: Callable[[str], None] = lambda _: None,
+    measured: Callable[[Measurement], None] = lambda _: None,
 ) -> Prediction:
-    """`report` is told each stage as it begins."""
+    """`report` is told each stage as it begins. `measured` is given what the probability comes from."""
     manifest, ensemble, vote = model.manifest, model.ensemble, model.manifest.vote
     measurement = measure(case, model.intake, report=report)
     values = _usable_values(measurement, vote.features)
+    measured(measurement)
     lines = vote.harmonisation
     centre = np.array([case.clinical[lines.field]], int) if lines else None
     row, unusual = ensemble.prepared(np.array([values]), centre), None

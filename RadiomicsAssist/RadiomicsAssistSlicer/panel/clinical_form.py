@@ -62,9 +62,10 @@ class ClinicalForm:
     def _type(self, values: dict[str, str]) -> None:
         for name, editor in self.editors.items():
             text = values.get(name, "")
-            editor.setCurrentIndex(max(editor.findText(text), 0)) if self._fields[name].choices else editor.setText(
-                text
-            )
+            if self._fields[name].choices:
+                editor.setCurrentIndex(max(editor.findText(text), 0))
+            else:
+                editor.setText(text)
 
     def _suppose(self, is_supposing: bool) -> None:
         if not is_supposing:

@@ -34,15 +34,16 @@ class ExportSection:
         return ", ".join(filter(None, [image and image.GetName(), self._key and segment_name(self._key)]))
 
     def write_report(self, path: Path) -> None:
-        self._export("case_report", out=str(path), title=self._title)
+        """The dialog has asked about replacing it."""
+        self._export("case_report", out=str(path), title=self._title, overwrite=True)
 
     def write_dicom(self, folder: Path) -> None:
-        self._export("export_dicom", out=str(folder))
+        self._export("export_dicom", out=str(folder), label=self._key and segment_name(self._key))
 
     def show(self) -> None:
         self._ui.exportResultButton.enabled = bool(self._key) and self._logic.engine.is_ready
 
-    def _export(self, operation: str, **arguments: str) -> None:
+    def _export(self, operation: str, **arguments: Any) -> None:
         if key := self._key:
             self._logic.jobs.drop(_("Exporting…"))
             self._logic.analyses.export(key, operation, self._logic.jobs.drop, **arguments)

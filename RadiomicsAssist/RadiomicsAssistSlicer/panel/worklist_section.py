@@ -45,18 +45,18 @@ class WorklistSection:
         case_id = self._list.loading or (self.case and self.case.case_id)
         return self._list.case_ids.index(case_id) if case_id in self._list.case_ids else -1
 
-    def open(self, path: Path, case: ListedCase | None = None) -> None:
-        """At its first case, unless one of its cases is in the scene already."""
+    def open(self, path: Path, case: ListedCase | None = None, place: int = 0) -> None:
+        """At `place`, unless one of its cases is in the scene already."""
         if (model := self._logic.analyses.selection.model) and self.write_edits():
             if self.case and self.case is not case:
                 self.case.remove()
             self._take(case)
             self._shown = {}
-            self._list.open(path.absolute(), model, lambda: None if case else self.go_to(0))
+            self._list.open(path.absolute(), model, lambda: None if case else self.go_to(place))
 
     def follow_model(self) -> None:
         if self._list.path and self._list.model != self._logic.analyses.selection.model:
-            self.open(self._list.path, self.case)
+            self.open(self._list.path, place=max(self._place, 0))
 
     def close(self) -> None:
         """Its case stays in the scene, as any other."""
@@ -83,10 +83,8 @@ class WorklistSection:
         # The outline may have been edited while the next case was read.
         if self._list.path and self.write_edits():
             with slicer.util.RenderBlocker():
-                if self.case:
-                    self.case.remove()
                 needs_roi = self._logic.analyses.selection.needs.roi
-                case = ListedCase.add(self._list.path, case_id, loaded, needs_roi=needs_roi)
+                case = ListedCase.add(self._list.path, case_id, loaded, needs_roi=needs_roi, replaced=self.case)
                 self._take(case)
                 self._on_case(case, loaded["clinical"])
 

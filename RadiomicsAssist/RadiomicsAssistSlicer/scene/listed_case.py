@@ -30,11 +30,20 @@ class ListedCase:
         self._written = self._segments()
 
     @classmethod
-    def add(cls, case_list: Path, case_id: str, loaded: dict[str, Any], *, needs_roi: bool) -> "ListedCase":
+    def add(
+        cls, case_list: Path, case_id: str, loaded: dict[str, Any], *, needs_roi: bool, replaced: "ListedCase | None"
+    ) -> "ListedCase":
+        """It takes over each window that the user has set for the `replaced` case."""
+        windows = replaced._windows() if replaced and replaced.is_present else {}
+        if replaced:
+            replaced.remove()
         images = {
             name: nodes.add_image(case_id + f" {name}" * (len(loaded["images"]) > 1), image["volume"], image["facts"])
             for name, image in loaded["images"].items()
         }
+        for name in windows.keys() & images.keys():
+            images[name].GetDisplayNode().SetAutoWindowLevel(False)
+            images[name].GetDisplayNode().SetWindowLevel(*windows[name])
         outlines: dict[str, Any] = {}
         empty: dict[str, Any] = {name: [] for name in list(images)[:needs_roi]}
         for name, rois in (loaded["outlines"] or empty).items():
@@ -69,6 +78,10 @@ class ListedCase:
     @property
     def _nodes(self) -> list[Any]:
         return [*self.outlines.values(), *self.images.values()]
+
+    def _windows(self) -> dict[str, tuple[float, float]]:
+        displays = ((name, image.GetDisplayNode()) for name, image in self.images.items())
+        return {name: (one.GetWindow(), one.GetLevel()) for name, one in displays if not one.GetAutoWindowLevel()}
 
     def _segments(self) -> list[tuple[str, Volume]]:
         return [

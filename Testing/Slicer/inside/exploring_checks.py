@@ -1,14 +1,13 @@
 """Following the brush, a feature's map, hypothetical values, the model library and the samples."""
 
-import os
-
 import numpy as np
 import qt
 import SampleData
 import slicer
 
 from driver import add_transform, settle, wait_until
-from expectations import LARGE_CENTRE, MODEL, SMALL_CENTRE, fill_in
+from expectations import LARGE_CENTRE, MODEL, SMALL_CENTRE
+from hospital_checks import fill_in
 from RadiomicsAssistLib.reports.colors import MAP_SCALE
 
 
@@ -100,7 +99,6 @@ def check_a_hypothetical_value_changes_only_the_marked_waterfall(driver):
 
 def check_a_model_is_imported_exported_and_removed_and_a_damaged_one_is_refused(driver):
     library, folder = driver.panel.library, driver.scratch / "library"
-    assert os.environ["RADIOMICS_ASSIST_MODELS"] == str(folder)
     (damaged := driver.scratch / "cut.ramodel").write_bytes(MODEL.read_bytes()[:9000])
     library.import_file(damaged)
     driver.idle()

@@ -3,14 +3,17 @@
 import csv
 
 import numpy as np
+import pydicom
 import slicer
 
 from driver import add_volume, settle, wait_until
-from expectations import LARGE_CENTRE, fill_in, open_outlines, open_with_panel
+from expectations import LARGE_CENTRE
+from hospital_checks import fill_in, open_outlines, open_with_panel
 
 
 def reopen(driver, name="scene.mrb"):
-    assert slicer.util.saveScene(str(path := driver.scratch / name))
+    path = driver.scratch / name
+    assert slicer.util.saveScene(str(path))
     slicer.mrmlScene.Clear()
     driver.ui.modelSelector.setCurrentIndex(0)
     # So that the saved nodes get other IDs.
@@ -105,6 +108,13 @@ def check_results_inputs_and_settings_survive_a_saved_scene_without_the_engine(d
         "pet",
     )
     assert driver.result().prediction == expected
+
+    driver.panel.exports.write_report(driver.scratch / "case.pdf")
+    driver.panel.exports.write_dicom(driver.scratch / "dicom")
+    driver.idle()
+    assert (driver.scratch / "case.pdf").read_bytes().startswith(b"%PDF"), driver.ui.statusLabel.text
+    written = {file.Modality: file for file in map(pydicom.dcmread, (driver.scratch / "dicom").iterdir())}
+    assert (sorted(written), written["SEG"].SegmentSequence[0].SegmentLabel) == (["SEG", "SR"], "Nodule")
 
 
 def check_a_saved_result_is_stale_if_its_case_changed_while_the_module_was_closed(driver):
