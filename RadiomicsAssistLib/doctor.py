@@ -21,6 +21,7 @@ _MODULES = {
     "imbalanced-learn": "imblearn",
     "Jinja2": "jinja2",
     "Pillow": "PIL.Image",
+    "protobuf": "google.protobuf",
     "python-gdcm": "gdcm",
     "PyWavelets": "pywt",
     "scikit-learn": "sklearn",
