@@ -55,12 +55,12 @@ def main(folder):
     panel = json.loads((folder / "panel.json").read_text())
 
     print("| Feature | Input |", " | ".join(COLUMNS), "| Beside it |\n" + "|---" * 7 + "|")
-    for number, job in enumerate(jobs):
+    for job, in_panel in zip(jobs, panel, strict=True):
         runs = {"Headless script": partial(headless, job)} if "cases" in job else {}
         runs["Command"] = lambda job=job: start_up.output_of(*start_up.OURS, *arguments_of(job))
         runs["Python"] = partial(in_python, job)
         times = {column: seconds_of(run) for column, run in runs.items()}
-        print_row(job["feature"], job["size"], times | ({"Panel": panel[key]} if (key := str(number)) in panel else {}))
+        print_row(job["feature"], job["size"], times | {"Panel": in_panel})
     for row in (start_up.module_start, start_up.help_text, start_up.cold_prediction, start_up.worker_memory):
         print_row(*row())
 

@@ -1,6 +1,7 @@
 """The panel's column of `interfaces.py`: from pressing the button until the result is there."""
 
 import json
+import shutil
 import sys
 import tempfile
 from functools import partial
@@ -35,6 +36,18 @@ def extract(driver, job):
 def predict(driver, job):
     load(driver, job)
     return partial(driver.probability, driver.segmentation.GetSegmentation().GetNthSegmentID(0))
+
+
+def predict_list(driver, job):
+    def run():
+        worklist = driver.logic.worklist
+        # A copy, so that no run finds the results of another.
+        driver.panel.worklist.open(Path(shutil.copy(job["cases"], tempfile.mkdtemp(dir=driver.scratch))))
+        wait_until(lambda: worklist.case_ids and len(worklist.rows) == len(worklist.case_ids))
+        assert not any("error" in row for row in worklist.rows.values())
+        driver.panel.worklist.close()
+
+    return run
 
 
 def segment(driver, job):
@@ -85,6 +98,7 @@ def analyze_study(driver, job):
 FEATURES = {
     "extract": extract,
     "predict one case": predict,
+    "predict a list": predict_list,
     "segment": segment,
     "train": train,
     "study analyze": analyze_study,
@@ -93,15 +107,14 @@ FEATURES = {
 
 def main(folder):
     slicer.util.mainWindow().resize(1600, 1000)
-    times, used = {}, {"train"}
-    for number, job in enumerate(json.loads((folder / "jobs.json").read_text())):
-        if job["feature"] in FEATURES:
-            run = FEATURES[job["feature"]](Driver(folder), job)
-            # Training alone starts a new process each time, so it has nothing to warm.
-            if job["feature"] not in used:
-                used.add(job["feature"])
-                run()
-            times[number] = seconds_of(run)
+    times, used = [], {"train", "predict a list"}
+    for job in json.loads((folder / "jobs.json").read_text()):
+        run = FEATURES[job["feature"]](Driver(folder), job)
+        # Those two start a new process each time, so they have nothing to warm.
+        if job["feature"] not in used:
+            used.add(job["feature"])
+            run()
+        times.append(seconds_of(run))
     (folder / "panel.json").write_text(json.dumps(times))
 
 
