@@ -21,6 +21,7 @@ def register() -> None:
         SampleDataLogic.registerCustomSampleDataSource(
             category="RadiomicsAssist",
             sampleName=name,
+            uris="",
             customDownloader=load,
             thumbnailFileName=str(RESOURCES / "Icons" / "Phantom.png"),
         )

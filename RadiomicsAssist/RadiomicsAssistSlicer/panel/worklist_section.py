@@ -29,10 +29,10 @@ class WorklistSection:
         self.case: ListedCase | None = None
         self._shown: dict[str, object] = {}
         self._writing = qt.QTimer(ui.worklistBox)
-        self._writing.singleShot, self._writing.interval = True, _QUIET_MS
+        self._writing.setSingleShot(True)
         self._writing.connect("timeout()", self.write_edits)
         # Also while the module is closed, since the Segment Editor module edits the same outlines.
-        self._watcher = NodeWatcher(self._writing.start)
+        self._watcher = NodeWatcher(lambda: self._writing.start(_QUIET_MS))
         ui.worklistTable.horizontalHeader().setSectionResizeMode(qt.QHeaderView.Stretch)
         ui.worklistTable.connect("cellClicked(int,int)", lambda row, _column: self.go_to(row))
         ui.openWorklistButton.connect("clicked()", self._browse)
