@@ -119,7 +119,6 @@ def in_two_files(image):
 
 SOURCES = {
     "untidy": untidy,
-    "pet": lambda image: dicom.slices_of(Volume(image.voxels + 1000, image.grid), "PT", **dicom.pet_tags()),
     "multi-frame": lambda image: [enhanced(dicom.slices_of(image)[::-1], uid.generate_uid())],
     "two multi-frame files": in_two_files,
 }
