@@ -2,8 +2,10 @@
 
 import json
 import os
+import signal
 import subprocess
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -22,12 +24,13 @@ class Skipped(Exception):
 
 
 def wait_until(condition, seconds=120):
-    started = time.monotonic()
+    # Sleeping instead would starve the worker's pipes, which move 64 kB for each round of events.
+    deadline, heartbeat = time.monotonic() + seconds, qt.QTimer()
+    heartbeat.start(20)
     while not condition():
-        assert time.monotonic() < started + seconds, "timed out"
-        slicer.app.processEvents()
-        # Without a graphics card, drawing a busy progress bar would take a core from the work that is waited for.
-        time.sleep(min((time.monotonic() - started) / 20, 0.5))
+        assert time.monotonic() < deadline, "timed out"
+        slicer.app.processEvents(qt.QEventLoop.WaitForMoreEvents)
+    heartbeat.stop()
     settle()
 
 
@@ -86,7 +89,11 @@ class Driver:
         widget = slicer.util.getModuleWidget("RadiomicsAssist")
         self.logic, self.panel, self.ui = widget.logic, widget.panel, widget.panel.ui
         self.viewer, self.editor = self.panel.viewer, self.panel.editor.widget
+        # Without a graphics card, each frame of a busy bar redraws the window and takes a core from the work.
+        for bar in slicer.util.findChildren(widget.parent, className="QProgressBar"):
+            bar.updatesEnabled = False
         self.ui.modelSelector.setCurrentIndex(0)
+        self.ui.liveCheckBox.checked = False
         settle()
 
     def load(self, image, labels):
@@ -145,13 +152,15 @@ class Driver:
         outlines = [actors.outline for actors in self.viewer.overlay.actors.get("Red", [])]
         return [outline.GetProperty().GetColor() for outline in outlines if outline.GetVisibility()]
 
-    def pixels_of(self, color, view="Red"):
+    def pixels_of(self, color, view="Red", tolerance=0.03):
         """Where the view shows this colour, as x and y. Nothing is rendered for the occasion."""
         settle(0.3)
         picture, shown = vtk.vtkImageData(), slicer.app.layoutManager().sliceWidget(view).sliceView().grab()
         slicer.qMRMLUtils().qImageToVtkImageData(shown.toImage(), picture)
         pixels = vtk_to_numpy(picture.GetPointData().GetScalars())[:, :3] / 255
-        return np.argwhere((np.abs(pixels - color).max(axis=1) < 0.03).reshape(picture.GetDimensions()[1::-1]))[:, ::-1]
+        return np.argwhere((np.abs(pixels - color).max(axis=1) < tolerance).reshape(picture.GetDimensions()[1::-1]))[
+            :, ::-1
+        ]
 
     def table(self):
         settle()
@@ -213,6 +222,22 @@ class Driver:
         settle(0.5)
         slicer.util.forceRenderAllViews()
         assert slicer.util.mainWindow().grab().save(str(path))
+
+    def picture(self, name):
+        """A screenshot to look at, if a folder for them is named."""
+        if folder := os.environ.get("RADIOMICS_ASSIST_SCREENSHOTS"):
+            self.screenshot(Path(folder, f"{name}.png"))
+
+    @contextmanager
+    def engine_paused(self):
+        workers = worker_ids()
+        for pid in workers:
+            os.kill(pid, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            for pid in set(workers) & set(worker_ids()):
+                os.kill(pid, signal.SIGCONT)
 
     def click(self, widget, point):
         left = qt.Qt.LeftButton
