@@ -23,7 +23,7 @@ PYTHON = ["--python-version", "3.12", "--only-binary", ":all:"]
 
 def resolved(system, wanted):
     command = [sys.executable, "-m", "uv", "pip", "compile", "-", "--no-header", "--no-annotate", "--system-certs"]
-    command += ["--python-platform", SYSTEMS[system][0], *PYTHON]
+    command += ["--python-platform", SYSTEMS[system][0], "--prerelease", "disallow", *PYTHON]
     return subprocess.run(command, input="\n".join(wanted), capture_output=True, text=True)
 
 
