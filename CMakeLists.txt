@@ -21,7 +21,8 @@ add_subdirectory(RadiomicsAssist)
 
 # The engine and the resources go beside the module. Files are globbed, so that a new one cannot be left out.
 file(GLOB_RECURSE engine_scripts CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" RadiomicsAssistLib/*.py)
-file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" RadiomicsAssistLib/*.md RadiomicsAssistLib/*.html Resources/* seeds/*)
+file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" RadiomicsAssistLib/* Resources/* seeds/*)
+list(FILTER resources EXCLUDE REGEX "\\.py$|__pycache__")
 ctkMacroCompilePythonScript(
   TARGET_NAME RadiomicsAssistEngine
   SCRIPTS "${engine_scripts}"
