@@ -9,9 +9,11 @@ from typing import Any
 
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.models.result import Prediction
+from RadiomicsAssistLib.reports import wording
 from RadiomicsAssistSlicer.case_requests import CaseRequests
 from RadiomicsAssistSlicer.engine.client import Listener
 from RadiomicsAssistSlicer.engine.engine import Engine
+from RadiomicsAssistSlicer.seals import change_from, seal_of
 from RadiomicsAssistSlicer.selection import Inputs, Scene, SegmentKey, Selection, gather
 
 
@@ -42,8 +44,8 @@ class Analysis:
     earlier: Prediction | None = None
     # The last for each operation.
     answers: dict[str, Answer] = field(default_factory=dict)
-    # In place of `inputs`, for a result from a saved scene that no longer holds.
-    seal: dict[str, Any] | None = None
+    # The result as a scene keeps it. One from a saved scene has no `inputs` until its seal fits.
+    stored: dict[str, Any] | None = None
 
 
 class Analyses:
@@ -68,12 +70,13 @@ class Analyses:
     def analyze(self, key: SegmentKey, earlier: Prediction | None = None) -> None:
         analysis = self.by_segment[key] = Analysis(State.RUNNING, "Waiting for the engine", earlier=earlier)
         try:
-            analysis.inputs = gather(self.selection, key, self._scene)
+            inputs = analysis.inputs = gather(self.selection, key, self._scene)
         except Refusal as refusal:
             return self._settle(analysis, State.FAILED, str(refusal))
 
         def receive(result: dict[str, Any]) -> None:
-            analysis.prediction = Prediction.from_json(result)
+            analysis.prediction, margins = Prediction.from_json(result), self._requests.margins(inputs)
+            analysis.stored = {"prediction": result, "margins": margins, "seal": seal_of(inputs, margins, self._scene)}
             self._settle(analysis, State.CURRENT)
 
         def progress(stage: str) -> None:
@@ -81,7 +84,7 @@ class Analyses:
                 self._settle(analysis, State.RUNNING, stage)
 
         listener = Listener(receive, lambda refusal: self._settle(analysis, State.FAILED, refusal), progress)
-        self._requests.send("predict", analysis.inputs, {}, lambda: self._is(State.RUNNING, key, analysis), listener)
+        self._requests.send("predict", inputs, {}, lambda: self._is(State.RUNNING, key, analysis), listener)
         self._on_change()
 
     def follow(self, key: SegmentKey, *, may_begin: bool) -> bool:
@@ -92,7 +95,7 @@ class Analyses:
         analysis = self.by_segment.get(key)
         if analysis and analysis.inputs and analysis.state is not State.STALE:
             return analysis.state is State.RUNNING and bool(analysis.earlier)
-        if (not analysis or analysis.seal) and not may_begin:
+        if (not analysis or (analysis.stored and not analysis.inputs)) and not may_begin:
             return False
         try:
             rois = gather(self.selection, key, self._scene).rois.values()
@@ -141,6 +144,12 @@ class Analyses:
         self._requests.send(operation, analysis.inputs, arguments, holds, listener)
         self._on_change()
 
+    def restore(self, key: SegmentKey, stored: dict[str, Any]) -> None:
+        analysis = Analysis(State.STALE, prediction=Prediction.from_json(stored["prediction"]), stored=stored)
+        self.by_segment[key] = analysis
+        self._recheck(key, analysis)
+        self._on_change()
+
     def recheck(self) -> None:
         """Marks what no longer holds as stale, and as current again what an undo has restored."""
         for key, analysis in self.by_segment.items():
@@ -152,16 +161,26 @@ class Analyses:
         self._on_change()
 
     def _recheck(self, key: SegmentKey, analysis: Analysis) -> None:
-        if analysis.inputs is None:
+        if not analysis.inputs and not analysis.stored:
             return
         try:
-            change = gather(self.selection, key, self._scene).change_from(analysis.inputs)
+            change = self._change(analysis, gather(self.selection, key, self._scene))
         except Refusal as refusal:
             change = str(refusal)
+        if change and not analysis.inputs and (saved := analysis.prediction):
+            change += f" It was {wording.headline(saved)}, by {saved.model} {saved.model_version}."
         if change:
             analysis.state, analysis.message = State.STALE, change
         elif analysis.prediction:
             analysis.state, analysis.message = State.CURRENT, ""
+
+    def _change(self, analysis: Analysis, now: Inputs) -> str:
+        if analysis.inputs:
+            return now.change_from(analysis.inputs)
+        assert analysis.stored
+        if not (change := change_from(analysis.stored["seal"], now, analysis.stored["margins"], self._scene)):
+            analysis.inputs = now
+        return change
 
     def _is(self, state: State, key: SegmentKey, analysis: Analysis) -> bool:
         """The scene is read again, so that even a change that nobody announced keeps an answer from showing."""

@@ -19,6 +19,13 @@ class CaseRequests:
         """Also of requests whose answer is no longer wanted."""
         return not self._open
 
+    def margins(self, inputs: Inputs) -> dict[str, int | None]:
+        """Known once such inputs have been sent."""
+        return self._margins[inputs.model, *self._spacings(inputs).items()]
+
+    def _spacings(self, inputs: Inputs) -> dict[str, tuple[float, ...]]:
+        return {name: self._scene.image_spacing(image_id) for name, (image_id, _) in inputs.images.items()}
+
     def send(
         self, operation: str, inputs: Inputs, further: dict[str, Any], holds: Callable[[], bool], listener: Listener
     ) -> None:
@@ -47,7 +54,7 @@ class CaseRequests:
             case = {"images": images, "rois": inputs.rois, "carried": inputs.carried, "clinical": inputs.clinical}
             ask(operation, listener.result, **case | further)
 
-        spacings = {name: self._scene.image_spacing(image_id) for name, (image_id, _) in inputs.images.items()}
+        spacings = self._spacings(inputs)
         if (geometry := (inputs.model, *spacings.items())) in self._margins:
             send_case(self._margins[geometry])
         else:

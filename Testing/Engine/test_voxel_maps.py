@@ -3,10 +3,15 @@ import json
 import numpy as np
 import pytest
 import SimpleITK as sitk
+from scipy.ndimage import binary_erosion
+from scipy.spatial.transform import Rotation
 
 from RadiomicsAssistLib import Refusal, extract_feature_maps, extract_features
 from RadiomicsAssistLib.features import catalog
 from RadiomicsAssistLib.features.intensity_classes import NAMES
+from RadiomicsAssistLib.features.recipe import Recipe
+from RadiomicsAssistLib.features.voxel_maps import extract_maps
+from RadiomicsAssistLib.images.volume import Grid, Volume
 from random_cases import random_case, some_of
 from reference import baseline_case, pyradiomics_maps
 
@@ -73,3 +78,25 @@ def test_a_voxel_has_the_features_of_its_window_as_an_roi(nodule):
 def test_shape_has_no_maps(nodule):
     with pytest.raises(Refusal, match="Shape has no voxel-wise maps"):
         extract_feature_maps(*nodule, {"featureClass": {"shape": None}})
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("recipe", [{"anchor": "roi"}, {"params": {"preprocessing": {"centreGridOnRoi": True}}}])
+def test_a_map_on_a_grid_centred_on_the_roi_lies_where_the_lesion_does(recipe, seed):
+    random = np.random.default_rng(seed)
+    grid = Grid(
+        (14, 16, 18), (2.0, 0.8, 1.2), (30.0, -70.0, 200.0), tuple(Rotation.random(rng=random).as_matrix().ravel())
+    )
+    slope, inside = random.normal(size=3), np.zeros(grid.shape, bool)
+    inside[3:12, 2:13, 5:17] = True
+    ramp = (grid.points(np.argwhere(np.ones(grid.shape))) @ slope).reshape(grid.shape)
+    params = {
+        "setting": {"resampledPixelSpacing": [1, 1, 1], "interpolator": "sitkLinear"},
+        "featureClass": {"firstorder": ["Mean"]},
+        "voxelSetting": {"initValue": np.nan},
+    }
+    wanted = Recipe.model_validate(recipe | {"params": params | recipe.get("params", {})})
+    [found] = extract_maps(Volume(ramp, grid), Volume(inside, grid).trimmed(), wanted).maps.values()
+    core = binary_erosion(np.isfinite(found.voxels), iterations=2)
+    assert core.sum() > 100
+    assert found.voxels[core] == pytest.approx(found.grid.points(np.argwhere(core)) @ slope, abs=1e-3)

@@ -60,6 +60,7 @@ class AnalyzePanel(VTKObservationMixin):
         self.worklist = WorklistSection(ui, logic, self._show_listed)
         self.inputs.first.menu.addAction(_("Sample phantom")).connect("triggered()", samples.load_phantom)
         ui.liveCheckBox.connect("toggled(bool)", lambda _is_live: self._changed())
+        ui.paramsSelector.connect("currentIndexChanged(int)", lambda _index: self._changed())
         logic.listeners.append(self._changed)
         ui.imageSelector.connect("currentNodeChanged(vtkMRMLNode*)", self._image_chosen)
         ui.segmentationSelector.connect("currentNodeChanged(vtkMRMLNode*)", self._inputs_chosen)
@@ -76,28 +77,28 @@ class AnalyzePanel(VTKObservationMixin):
         for label in (ui.setUpLabel, ui.deepLabel):
             label.text = label.text.format(folder=logic.engine.environment.home)
         ui.deepBox.visible = ui.worklistBox.visible = False
-        # It comes and goes with every stroke, which must not move the tools below it.
-        policy = ui.cancelButton.sizePolicy
-        policy.setRetainSizeWhenHidden(True)
-        ui.cancelButton.sizePolicy = policy
+        # They come and go with every stroke, which must not move the tools below them.
+        for widget in (ui.progressBar, ui.cancelButton):
+            (policy := widget.sizePolicy).setRetainSizeWhenHidden(True)
+            widget.sizePolicy = policy
         # Also while the module is closed, so that no value outlives its patient.
         logic.addObserver(slicer.mrmlScene, slicer.mrmlScene.StartCloseEvent, self._forget)
-        logic.addObserver(slicer.mrmlScene, slicer.mrmlScene.StartSaveEvent, self._remember)
 
     def enter(self) -> None:
         self._is_open = True
         scene = slicer.mrmlScene
         self.addObserver(scene, scene.StartCloseEvent, self._put_away)
         self.addObserver(scene, scene.EndCloseEvent, self._offer_outlines)
-        self.addObserver(scene, scene.EndImportEvent, self._recall)
+        self.addObserver(scene, scene.EndImportEvent, self._offer_outlines)
         self.viewer.layout.show()
-        self._recall()
+        self._offer_outlines()
         self.logic.set_active(True)
         if self.logic.engine.is_ready:
             self.logic.engine.start()
 
     def exit(self) -> None:
         if self._is_open:
+            self._remember()
             self._is_open = False
             self.removeObservers()
             self._put_away()
@@ -125,17 +126,17 @@ class AnalyzePanel(VTKObservationMixin):
             self.show_case()
             self._analyze()
 
-    def _remember(self, *_event: Any) -> None:
-        if not self._memory.is_unread:
+    def _remember(self) -> None:
+        if self._is_usable and not self._memory.is_unread:
             self._memory.write(saving.state_of(self))
 
-    def _recall(self, *_event: Any) -> None:
-        self._offer_outlines()
-        if self._is_usable and self._memory.is_unread:
+    def _recall(self) -> None:
+        """Not on the event of the import itself, when the selectors do not have the new nodes yet."""
+        if self._memory.is_unread:
             try:
                 saving.restore(self, self._memory.read())
             except Refusal as refusal:
-                self.logic.jobs.drop(str(refusal))
+                self._refusal = str(refusal)
 
     def _forget(self, *_event: Any) -> None:
         self.worklist.close()
@@ -255,6 +256,7 @@ class AnalyzePanel(VTKObservationMixin):
     def _show(self) -> None:
         if not self._is_usable:
             return
+        self._recall()
         ui, engine, analyses, chosen = self.ui, self.logic.engine, self.logic.analyses, self._chosen
         is_following = self._follow()
         has_image, is_busy = bool(ui.imageSelector.currentNode()), self.logic.is_busy
@@ -279,3 +281,4 @@ class AnalyzePanel(VTKObservationMixin):
         self.exports.show()
         self.worklist.show()
         self.viewer.show(chosen, self.inputs.form.supposed, is_live=is_following)
+        self._remember()

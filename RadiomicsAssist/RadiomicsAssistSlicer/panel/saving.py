@@ -1,4 +1,4 @@
-"""The Analyze tab's inputs, settings and results, into a scene that is saved and out of one that is opened."""
+"""The Analyze tab's inputs, settings and results, into the scene and out of one that is opened."""
 
 from __future__ import annotations
 
@@ -10,26 +10,25 @@ import slicer
 from RadiomicsAssistLib.models.archive import bundled_models, known_models
 from RadiomicsAssistSlicer.scene.listed_case import ListedCase
 from RadiomicsAssistSlicer.scene.voxels import segment_name
+from RadiomicsAssistSlicer.seals import digest_of
 from RadiomicsAssistSlicer.selection import WHOLE_CASE, SegmentKey
-from RadiomicsAssistSlicer.stored_results import StoredResults, digest_of
 
 if TYPE_CHECKING:
     from RadiomicsAssistSlicer.panel.analyze_panel import AnalyzePanel
 
 
 def state_of(panel: AnalyzePanel) -> dict[str, Any]:
-    ui, analyses, case, model = panel.ui, panel.logic.analyses, panel.worklist.case, panel.models.path
-    # While the module is closed nothing watches the scene.
-    analyses.recheck()
-    stored, node = StoredResults(panel.logic.scene), slicer.mrmlScene.GetNodeByID
-    results = ((key, stored.store(analysis)) for key, analysis in analyses.by_segment.items())
+    ui, analyses, case, model = panel.ui, panel.logic.analyses, panel.worklist.case, Path(panel.models.path or "")
+    node = slicer.mrmlScene.GetNodeByID
+    results = ((key, analysis.stored) for key, analysis in analyses.by_segment.items())
+    bundled = model.stem if model in bundled_models().values() else None
     return {
-        "model": {"path": str(model), "sha256": digest_of(model) if model and model.is_file() else ""}
-        | {"bundled": model.stem if model and model in bundled_models().values() else None},
+        "model": {"path": str(model), "sha256": digest_of(model), "bundled": bundled},
         "images": [[name, node(node_id)] for name, node_id in analyses.selection.images.items()],
         "own_outlines": [[name, node(node_id)] for name, node_id in analyses.selection.outlines.items()],
         "clinical": list(analyses.selection.clinical.items()),
         "outlines": ui.segmentationSelector.currentNode(),
+        "segment": panel.editor.chosen and panel.editor.chosen.segment_id,
         "is_live": ui.liveCheckBox.checked,
         "segmenter": ui.segmenterSelector.currentData,
         "params": ui.paramsSelector.currentData,
@@ -37,7 +36,7 @@ def state_of(panel: AnalyzePanel) -> dict[str, Any]:
         if case and case.is_present
         else None,
         "results": [
-            {"outlines": node(key.segmentation_id), "segment": key.segment_id, **result}
+            {"outlines": node(key.segmentation_id), "segment": key.segment_id, "result": result}
             for key, result in results
             if result
         ],
@@ -49,15 +48,15 @@ def restore(panel: AnalyzePanel, state: dict[str, Any]) -> None:
     panel.worklist.close()
     panel.models.add(_model(**state["model"]))
     panel.use(dict(state["images"]), {"": state["outlines"], **dict(state["own_outlines"])}, dict(state["clinical"]))
+    if state["segment"]:
+        panel.editor.widget.setCurrentSegmentID(state["segment"])
     ui.liveCheckBox.checked = state["is_live"]
     panel.outlining.choose(state["segmenter"])
     panel.features.choose_params(state["params"])
-    stored = StoredResults(panel.logic.scene)
     for result in state["results"]:
         key = SegmentKey(result["outlines"].GetID(), result["segment"]) if result["outlines"] else WHOLE_CASE
         if key.segment_id == result["segment"] and segment_name(key) is not None:
-            analyses.by_segment[key] = stored.restore(result, key, analyses.selection)
-    analyses.recheck()
+            analyses.restore(key, result["result"])
     if state["worklist"]:
         path, case_id, images, outlines = state["worklist"]
         if (case := ListedCase(Path(path), case_id, dict(images), dict(outlines))).is_present:
@@ -67,5 +66,5 @@ def restore(panel: AnalyzePanel, state: dict[str, Any]) -> None:
 def _model(path: str, sha256: str, bundled: str | None) -> Path:
     """On another computer the same file may be in the library."""
     candidates = [Path(path)] * (not bundled) + list(known_models().values())
-    same = (other for other in candidates if other.is_file() and digest_of(other) == sha256)
+    same = (other for other in candidates if digest_of(other) == sha256)
     return next(same, bundled_models().get(bundled or "", Path(path)))

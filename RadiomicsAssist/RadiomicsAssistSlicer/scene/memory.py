@@ -1,8 +1,8 @@
 """One node of the scene, which keeps the module's state as JSON and is saved with it."""
 
+import base64
 import json
 from typing import Any
-from urllib.parse import quote, unquote
 
 import slicer
 
@@ -26,7 +26,8 @@ class SceneMemory:
     def read(self) -> dict[str, Any]:
         node, text = slicer.mrmlScene.GetSingletonNode(_TAG, _CLASS), _stored()
         state = json.loads(
-            text, object_hook=lambda item: node.GetNodeReference(item["$node"]) if "$node" in item else item
+            base64.b64decode(text),
+            object_hook=lambda item: node.GetNodeReference(item["$node"]) if "$node" in item else item,
         )
         if state["format_version"] > FORMAT_VERSION:
             raise Refusal("The scene's results are from a newer RadiomicsAssist. Update it to see them.")
@@ -34,24 +35,24 @@ class SceneMemory:
         return dict(state)
 
     def write(self, state: dict[str, Any]) -> None:
+        """It is kept up to date, since Slicer does not announce every way of saving a scene."""
+        roles: dict[str, str] = {}
+
+        def reference(other: Any) -> dict[str, str]:
+            return {"$node": roles.setdefault(other.GetID(), f"node{len(roles)}")}
+
+        text = json.dumps({"format_version": FORMAT_VERSION, **state}, default=reference)
+        # Slicer's parameters do not keep every character.
+        text = base64.b64encode(text.encode()).decode()
         if not (node := slicer.mrmlScene.GetSingletonNode(_TAG, _CLASS)):
             node = slicer.vtkMRMLScriptedModuleNode()
             node.SetSingletonTag(_TAG)
             node.SetModuleName(_TAG)
-            node.SetHideFromEditors(True)
             node = slicer.mrmlScene.AddNode(node)
-        node.RemoveNodeReferenceIDs(None)
-        roles: dict[str, str] = {}
-
-        def reference(other: Any) -> dict[str, str]:
-            role = roles.setdefault(other.GetID(), f"node{len(roles)}")
-            node.SetNodeReferenceID(role, other.GetID())
-            return {"$node": role}
-
-        text = json.dumps({"format_version": FORMAT_VERSION, **state}, default=reference)
-        # Slicer's attributes do not keep every character, and none of these is special there.
-        node.SetParameter(_PARAMETER, quote(text, safe=""))
         self._known = text
+        node.SetParameter(_PARAMETER, text)
+        for node_id, role in roles.items():
+            node.SetNodeReferenceID(role, node_id)
 
     def forget(self) -> None:
         self._known = ""
@@ -59,4 +60,4 @@ class SceneMemory:
 
 def _stored() -> str:
     node = slicer.mrmlScene.GetSingletonNode(_TAG, _CLASS)
-    return unquote(node.GetParameter(_PARAMETER)) if node else ""
+    return str(node.GetParameter(_PARAMETER)) if node else ""

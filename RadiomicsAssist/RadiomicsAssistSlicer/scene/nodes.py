@@ -15,6 +15,8 @@ from RadiomicsAssistSlicer.scene.origins import store_facts
 def add_image(name: str, volume: Volume, facts: dict[str, Any]) -> Any:
     node = slicer.util.addVolumeFromArray(volume.voxels, ijk_to_ras(volume.grid), _unique(name))
     store_facts(node, facts)
+    # Only this makes Slicer work out a window for the voxels.
+    node.GetDisplayNode().Modified()
     return node
 
 

@@ -8,6 +8,7 @@ import slicer
 from driver import add_transform, settle, wait_until
 from expectations import LARGE_CENTRE, MODEL, SMALL_CENTRE
 from hospital_checks import fill_in
+from RadiomicsAssistLib.models.library import library_folder
 from RadiomicsAssistLib.reports.colors import MAP_SCALE
 
 
@@ -47,7 +48,8 @@ def check_the_result_follows_the_brush_without_a_click_and_queues_no_work(driver
                 driver.paint(SMALL_CENTRE, diameter=diameter)
                 settle()
             assert (driver.viewer.waterfall.prediction, driver.viewer.waterfall.notice) == (first, "Updating…")
-            assert ([label.strip() for label in driver.labels()], driver.editor.pos) == (["Updating…"], tools)
+            assert [label.strip() for label in driver.labels()] == ["Updating…"], driver.labels()
+            assert driver.editor.pos == tools, (driver.editor.pos, tools)
         last = wait_for_result(driver)
     finally:
         del driver.logic.engine.request
@@ -98,7 +100,7 @@ def check_a_hypothetical_value_changes_only_the_marked_waterfall(driver):
 
 
 def check_a_model_is_imported_exported_and_removed_and_a_damaged_one_is_refused(driver):
-    library, folder = driver.panel.library, driver.scratch / "library"
+    library, folder = driver.panel.library, library_folder()
     (damaged := driver.scratch / "cut.ramodel").write_bytes(MODEL.read_bytes()[:9000])
     library.import_file(damaged)
     driver.idle()

@@ -78,11 +78,10 @@ def check_a_worklist_has_results_ready_and_keeps_a_corrected_outline(driver):
     assert float(predictions(driver, folder)[2]["p_malignant"]) == painted.probability
 
     driver.load_phantom()
-    driver.panel.worklist.go_to(2)
-    settle()
-    shown(driver, "<b>=lost")
     reopen(driver, "worklist.mrb")
     wait_until(lambda: ui.positionLabel.text == "Case 3 of 3")
+    ui.imageSelector.setCurrentNode(driver.panel.worklist.case.images["image"])
+    settle()
     assert driver.viewer.waterfall.prediction == painted
 
 
@@ -114,7 +113,8 @@ def check_results_inputs_and_settings_survive_a_saved_scene_without_the_engine(d
     driver.idle()
     assert (driver.scratch / "case.pdf").read_bytes().startswith(b"%PDF"), driver.ui.statusLabel.text
     written = {file.Modality: file for file in map(pydicom.dcmread, (driver.scratch / "dicom").iterdir())}
-    assert (sorted(written), written["SEG"].SegmentSequence[0].SegmentLabel) == (["SEG", "SR"], "Nodule")
+    assert sorted(written) == ["SEG", "SR"]
+    assert written["SEG"].SegmentSequence[0].SegmentLabel.startswith("Nodule on ")
 
 
 def check_a_saved_result_is_stale_if_its_case_changed_while_the_module_was_closed(driver):
@@ -131,6 +131,4 @@ def check_a_saved_result_is_stale_if_its_case_changed_while_the_module_was_close
     slicer.util.selectModule("RadiomicsAssist")
     driver.segmentation = slicer.util.getNode("Lesions")
     assert [row[2] for row in driver.table()] == ["benign", "stale"]
-    assert (
-        f"The outline has changed. It was saved as P(malignant) {before:.1%}" in driver.analysis(driver.large).message
-    )
+    assert f"The outline has changed. It was P(malignant) {before:.1%}" in driver.analysis(driver.large).message

@@ -2,7 +2,6 @@
 
 import importlib
 import json
-import os
 import sys
 import traceback
 from pathlib import Path
@@ -14,7 +13,6 @@ def main(module_name, scratch, name_part=""):
     sys.path.insert(0, str(Path(__file__).parent))
     from driver import Driver, Skipped, settle
 
-    os.environ["RADIOMICS_ASSIST_MODELS"] = str(Path(scratch, "library"))
     slicer.util.mainWindow().resize(1600, 1000)
     # Errors in Qt's and VTK's callbacks do not reach the check that caused them.
     uncaught = []
