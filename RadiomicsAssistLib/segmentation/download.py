@@ -1,10 +1,8 @@
 """Downloading a published segmenter, so that its folder is either whole or absent."""
 
-import http.client
 import os
 import shutil
 import time
-import urllib.request
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -12,6 +10,7 @@ from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 
 from RadiomicsAssistLib.errors import Refusal
+from RadiomicsAssistLib.fetching import FETCH_ERRORS, fetch
 from RadiomicsAssistLib.segmentation.library import (
     Segmenter,
     downloads_folder,
@@ -25,7 +24,6 @@ from RadiomicsAssistLib.segmentation.published import PUBLISHED, published
 BASE_URL = "https://github.com/lassoan/SlicerMONAIAuto3DSeg/releases/download/Models"
 URL_VARIABLE = "RADIOMICS_ASSIST_SEGMENTER_URL"
 MAX_DOWNLOAD_BYTES, MAX_UNPACKED_BYTES, MAX_ENTRIES = 2 * 2**30, 4 * 2**30, 1000
-_SILENCE_SECONDS = 60
 _ABANDONED_SECONDS = 24 * 3600
 _SCRATCH_PREFIX = ".partial-download-"
 
@@ -55,8 +53,8 @@ def _install(model_id: str, report: Callable[[int, int], None]) -> None:
         archive, unpacked = Path(scratch, "archive.zip"), Path(scratch, "unpacked")
         url = f"{(os.environ.get(URL_VARIABLE) or BASE_URL).rstrip('/')}/{model_id}.zip"
         try:
-            _fetch(url, archive, report)
-        except (OSError, ValueError, http.client.HTTPException) as error:
+            fetch(url, archive, MAX_DOWNLOAD_BYTES, report)
+        except FETCH_ERRORS as error:
             raise Refusal(
                 f"Downloading {url} failed: {getattr(error, 'reason', error)}. Check the version, the connection and "
                 f"the free disk space and try again, or set {URL_VARIABLE} to a mirror."
@@ -70,19 +68,6 @@ def _install(model_id: str, report: Callable[[int, int], None]) -> None:
             if target.exists():  # The extension's own failed downloads leave a folder without a model.
                 target.rename(Path(scratch, "incomplete"))
             unpacked.rename(target)
-
-
-def _fetch(url: str, archive: Path, report: Callable[[int, int], None]) -> None:
-    with urllib.request.urlopen(url, timeout=_SILENCE_SECONDS) as response, archive.open("wb") as file:
-        done, total = 0, int(response.headers.get("Content-Length", 0))
-        report(done, total)
-        while block := response.read(2**20):
-            if max(total, done + len(block)) > MAX_DOWNLOAD_BYTES:
-                raise ValueError(f"it is larger than {MAX_DOWNLOAD_BYTES / 2**30:g} GiB")
-            done += file.write(block)
-            report(done, total)
-    if done < total:
-        raise ValueError(f"it was cut off after {done:,} of {total:,} bytes")
 
 
 def _unpack(archive: Path, folder: Path) -> None:

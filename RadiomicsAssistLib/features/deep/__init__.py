@@ -1,0 +1,1 @@
+"""Features from neural networks: frozen pretrained encoders, and a 3D ResNet that training fits."""

@@ -1,0 +1,79 @@
+"""Zones in and around an ROI, whose features are named like `rim.original_firstorder_Mean`.
+
+The image is first scaled so that every ROI is equally large. Zones and textures so follow the lesion, and not the zoom
+of an ultrasound machine. Widths are shares of the radius of a disc or ball as large as the ROI.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from RadiomicsAssistLib.errors import Refusal
+from RadiomicsAssistLib.features.preprocessing import preprocess
+from RadiomicsAssistLib.features.settings import Params
+from RadiomicsAssistLib.images.roi_anchored import in_standard_frame
+from RadiomicsAssistLib.images.stretching import stretched
+from RadiomicsAssistLib.images.volume import Array, Grid, Volume
+from RadiomicsAssistLib.validation import Schema
+
+Zone = Literal["lesion", "core", "wall", "rim", "around", "above", "below"]
+_CORE_DEPTH, _BAND, _REACH = 0.3, 0.2, 0.6
+# Filters read beyond the outermost zone.
+_ROOM = 1.0
+_MOST_VOXELS = 2**25
+
+
+class Zones(Schema):
+    names: Annotated[list[Zone], Field(min_length=1)] = ["core", "wall", "rim"]
+    # In voxels, after scaling. The filters' sizes are in those voxels too.
+    radius: Annotated[int, Field(ge=10, le=200)] = 24
+    # Binning, filters and classes. Intensities are preprocessed as for the ROI itself.
+    params: Params = Params.model_validate(
+        {"setting": {"binCount": 32}, "featureClass": {"firstorder": [], "glcm": []}}
+    )
+
+
+def zones_of(image: Volume, roi: Volume, zones: Zones, params: Params) -> Iterator[tuple[Zone, Volume, Volume]]:
+    """Each zone's name, with the scaled image and the zone on it. `roi` is on the image's grid."""
+    from scipy.ndimage import distance_transform_edt
+
+    voxels, inside = _scaled(image, roi, zones.radius, params)
+    grid = Grid(voxels.shape, (1.0, 1.0, 1.0), dimensions=image.grid.dimensions)
+    distance = np.where(inside, -distance_transform_edt(inside), distance_transform_edt(~inside)) / zones.radius
+    # Rows run away from an ultrasound probe, and towards the back in an axial slice.
+    has_begun, is_to_come = (
+        np.maximum.accumulate(inside, axis=1),
+        np.maximum.accumulate(inside[:, ::-1], axis=1)[:, ::-1],
+    )
+    masks = {
+        "lesion": inside,
+        "core": distance <= _CORE_DEPTH * distance.min(),
+        "wall": inside & (distance > -_BAND),
+        "rim": ~inside & (distance < _BAND),
+        "around": (distance >= _BAND) & (distance < _REACH),
+        "above": ~has_begun & is_to_come & (distance < _REACH),
+        "below": has_begun & ~is_to_come & (distance < _REACH),
+    }
+    for name in zones.names:
+        yield name, Volume(voxels, grid), Volume(masks[name], grid).trimmed()
+
+
+def _scaled(image: Volume, roi: Volume, radius_in_voxels: int, params: Params) -> tuple[Array, Array]:
+    dimensions, spacing = image.grid.dimensions, np.array(image.grid.spacing)
+    is_axis = np.arange(3) >= 3 - dimensions
+    size = np.count_nonzero(roi.voxels) * spacing[is_axis].prod()
+    radius = (size / (math.pi if dimensions == 2 else 4 / 3 * math.pi)) ** (1 / dimensions)
+    box = roi.box.grown(np.ceil(_ROOM * radius / spacing) * is_axis)
+    near = preprocess(image, params, box).cropped(box)
+    # Where the image ends, its last voxels are repeated, so that no zone is empty.
+    beyond = zip(np.subtract(near.box.start, box.start), np.subtract(box.stop, near.box.stop), strict=True)
+    framed = in_standard_frame(Volume(np.pad(near.voxels, list(beyond), mode="edge"), image.grid))
+    inside = in_standard_frame(Volume(roi.padded_to(box, bool), image.grid)).voxels
+    lengths = np.multiply(inside.shape, framed.grid.spacing) * radius_in_voxels / radius
+    shape = np.where(is_axis, lengths.round(), 1).astype(int)
+    if shape.prod() > _MOST_VOXELS or not (inside := stretched(inside, shape) > 0.5).any():
+        raise Refusal("The ROI is too thin or too scattered to have zones. Outline one lesion, as a whole.")
+    return stretched(framed.voxels, shape), inside
