@@ -1,5 +1,5 @@
 # Bone marrow invasion in lymphoma on FDG PET/CT. The pelvic bones are outlined on the CT and carried over to the PET.
-# The study's deep features are not part of it yet. Its bin widths are in a supplement, so these are ours.
+# The study's bin widths are in a supplement, so these are ours.
 inputs:
   PET:
     modality: PT
@@ -18,6 +18,8 @@ inputs:
       setting: {binCount: 32, resampledPixelSpacing: [1, 1, 1], interpolator: sitkNearestNeighbor}
       imageType: *filters
 outline: {segmenter: hips-and-spine-v1.2.0, inputs: [CT], segments: [left hip, right hip, sacrum], name: pelvis}
+# One for the PET and one for the CT, trained anew in every fold. That needs a GPU; `network: null` leaves them out.
+network: {depth: 50, epochs: 200, size: [64, 64, 48], learning_rate: 0.001}
 validation: {test_fraction: 0.2, folds: 5}
 steps:
   - scale

@@ -1,12 +1,13 @@
 """The one path from a case to its feature vector, shared by training, prediction, batch and the panel."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from RadiomicsAssistLib.cases.case import Case
 from RadiomicsAssistLib.cases.checks import check_one_patient, check_scan
+from RadiomicsAssistLib.cases.further_features import further_features
 from RadiomicsAssistLib.cases.intake import Intake
 from RadiomicsAssistLib.cases.loading import concerning
 from RadiomicsAssistLib.cases.outlines import automatic_rois, carried_over
@@ -34,6 +35,8 @@ class Measurement:
     regions: dict[str, Region]
     extractions: dict[str, Extraction]
     clinical: dict[str, float]
+    # The weights of the inputs' trained networks.
+    networks: Mapping[str, bytes] = field(default_factory=dict)
 
     @property
     def features(self) -> dict[str, float]:
@@ -64,7 +67,14 @@ class Measurement:
         }
 
 
-def measure(case: Case, intake: Intake, engine: Engine = "numba", report: Report = lambda _: None) -> Measurement:
+def measure(
+    case: Case,
+    intake: Intake,
+    engine: Engine = "numba",
+    report: Report = lambda _: None,
+    networks: Mapping[str, bytes] | None = None,
+) -> Measurement:
+    """`networks` are a model's. Training, which has yet to fit them, gives an empty mapping."""
     compute = extract
     if engine == "pyradiomics":
         from RadiomicsAssistLib.features.pyradiomics_engine import extract_with_pyradiomics as compute
@@ -73,9 +83,14 @@ def measure(case: Case, intake: Intake, engine: Engine = "numba", report: Report
     report("Computing features")
     for name, region in regions.items():
         with concerning(name, intake):
-            is_suv = region.scan.facts.unit == SUV
-            extractions[name] = compute(region.scan.volume, region.roi, intake.inputs[name].recipe, is_suv=is_suv)
-    return Measurement(intake, regions, extractions, case.clinical)
+            image, wanted = region.scan.volume, intake.inputs[name]
+            found = compute(image, region.roi, wanted.recipe, is_suv=region.scan.facts.unit == SUV)
+            further = further_features(image, found.prepared.alignment.roi, wanted, (networks or {}).get(name))
+            notes = ["The network's features exist only in a trained model."] * (
+                bool(wanted.network) and networks is None
+            )
+            extractions[name] = replace(found, features=found.features | further, notes=found.notes + notes)
+    return Measurement(intake, regions, extractions, case.clinical, networks or {})
 
 
 def find_regions(case: Case, intake: Intake, report: Report = lambda _: None) -> dict[str, Region]:

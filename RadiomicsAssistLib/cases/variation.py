@@ -1,7 +1,7 @@
 """The features again, under a slightly smaller outline.
 
 It is taken inwards and on the prepared image. So no further voxel is read, padding and axis order change nothing, and
-neither resampling nor bias correction is repeated.
+for the ROI's own features neither resampling nor bias correction is repeated.
 """
 
 import math
@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from RadiomicsAssistLib.cases.further_features import further_features
 from RadiomicsAssistLib.cases.measurement import Measurement
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.features.extraction import extract_prepared
@@ -30,8 +31,10 @@ def features_when_shaved(measurement: Measurement) -> dict[str, float]:
         if region.roi is not None and (prepared := _with_shaved_rois(extraction.prepared)):
             with suppress(Refusal):
                 is_suv = region.scan.facts.unit == SUV
-                again = extract_prepared(region.scan.volume, prepared, extraction.recipe, is_suv=is_suv)
-                features |= {measurement.intake.feature_name(name, key): value for key, value in again.features.items()}
+                image, wanted = region.scan.volume, measurement.intake.inputs[name]
+                again = extract_prepared(image, prepared, extraction.recipe, is_suv=is_suv).features
+                again |= further_features(image, prepared.alignment.roi, wanted, measurement.networks.get(name))
+                features |= {measurement.intake.feature_name(name, key): value for key, value in again.items()}
     return {name: value for name, value in features.items() if math.isfinite(value)}
 
 
@@ -58,7 +61,7 @@ def _with_shaved_rois(prepared: Prepared) -> Prepared | None:
     after = Volume(before.voxels & outline.cropped(before.box).padded_to(before.box, bool), before.grid, before.start)
     if np.count_nonzero(after.voxels) < max(_LEAST_SHARE_KEPT * np.count_nonzero(before.voxels), 2):
         return None
-    # SUV statistics are taken on the image's own grid.
+    # SUV statistics, zones and deep features are taken on the image's own grid.
     given = shaved(prepared.alignment.roi).trimmed()
     alignment = replace(prepared.alignment, roi=given) if given.voxels.size else prepared.alignment
     return Prepared(prepared.image, after.trimmed(), outline.trimmed(), alignment)

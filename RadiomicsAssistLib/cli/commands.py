@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from RadiomicsAssistLib.cli import printing
 from RadiomicsAssistLib.cli.arguments import per_input_arguments
+from RadiomicsAssistLib.cli.downloads import offer_downloads
 from RadiomicsAssistLib.errors import Refusal
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ def extract(arguments: Namespace) -> None:
     from RadiomicsAssistLib.cases.measurement import measure
 
     intake = _intake(arguments)
+    offer_downloads((one.source for one in intake.encoders), has_agreed=arguments.download)
     if arguments.maps:
         return _write_maps(intake, arguments)
     if arguments.cases:
@@ -72,11 +74,12 @@ def predict(arguments: Namespace) -> None:
     from RadiomicsAssistLib.models.archive import find_model
     from RadiomicsAssistLib.models.model import load_model
 
+    model = load_model(arguments.model)
+    offer_downloads((one.source for one in model.intake.encoders), has_agreed=arguments.download)
     if arguments.cases:
         from RadiomicsAssistLib.cohorts.tasks import Predict
 
         return _run_cases(Predict(find_model(arguments.model).resolve()), arguments)
-    model = load_model(arguments.model)
     result = prediction.predict(model, _case(model.intake, arguments))
     if arguments.json:
         return printing.print_json(asdict(result))

@@ -1,10 +1,11 @@
-"""Asking before an encoder is downloaded. Needs only the standard library, for the batch script uses it too."""
+"""Asking before an encoder is downloaded."""
 
 import sys
 from argparse import ArgumentParser
 from collections.abc import Iterable
 
 from RadiomicsAssistLib.cli import printing
+from RadiomicsAssistLib.features.deep.installed import check_installed
 from RadiomicsAssistLib.features.deep.library import Source, download_question
 
 
@@ -15,6 +16,8 @@ def add_download_argument(parser: ArgumentParser) -> None:
 def offer_downloads(sources: Iterable[Source], *, has_agreed: bool) -> None:
     """Only someone at a terminal is asked. Without a yes nothing is fetched, and what needs the encoder refuses."""
     absent = [source for source in dict.fromkeys(sources) if source.needs_download]
+    if absent:
+        check_installed()
     if absent and (has_agreed or _says_yes(download_question(absent))):
         from RadiomicsAssistLib.features.deep.download import download
 

@@ -14,6 +14,7 @@ from RadiomicsAssistLib.cli.arguments import (
     add_params_arguments,
     check_case_arguments,
 )
+from RadiomicsAssistLib.cli.downloads import add_download_argument
 from RadiomicsAssistLib.errors import Refusal, message_for
 from RadiomicsAssistLib.reports.wording import RESEARCH_USE
 
@@ -35,6 +36,7 @@ def build_parser() -> argparse.ArgumentParser:
     add_case_arguments(extract)
     extract.add_argument("--maps", type=Path, metavar="FOLDER", help="write voxel-wise maps there, as NRRD files")
     extract.add_argument("--engine", choices=["numba", "pyradiomics"], default="numba", help="(default: %(default)s)")
+    add_download_argument(extract)
     extract.set_defaults(run=commands.extract)
 
     verify = subparsers.add_parser("verify", help="compare the features of your cases with PyRadiomics'")
@@ -45,6 +47,7 @@ def build_parser() -> argparse.ArgumentParser:
     predict = subparsers.add_parser("predict", help="apply a model to one case or a case list")
     add_model_argument(predict)
     add_case_arguments(predict)
+    add_download_argument(predict)
     predict.set_defaults(run=commands.predict)
 
     segment = subparsers.add_parser("segment", help="outline an image with an Auto3DSeg model")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from RadiomicsAssistLib.cli import printing
 from RadiomicsAssistLib.cli.arguments import add_execution_arguments, add_json_argument
+from RadiomicsAssistLib.cli.downloads import add_download_argument, offer_downloads
 from RadiomicsAssistLib.reports import wording
 from RadiomicsAssistLib.training.seeds import seed_protocols
 
@@ -30,6 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     changes.add_argument("--centre-column", metavar="COLUMN")
     changes.add_argument("--external", nargs="+", dest="external_centres", metavar="CENTRE", help="centres to test on")
     changes.add_argument("--seed", type=int)
+    add_download_argument(parser)
     add_execution_arguments(parser)
     add_json_argument(parser)
 
@@ -46,6 +48,8 @@ def run(arguments: Namespace) -> None:
     protocol = load_protocol(arguments.protocol, given("clinical", "ignore", "seed") | {"validation": validation})
     path, is_table = arguments.table or arguments.cases, bool(arguments.table)
     source = Source(path, is_table, arguments.outcome, arguments.positive, arguments.clinical_table, arguments.params)
+    encoders = [one for wanted in protocol.inputs.values() for one in wanted.used_encoders.values() if not is_table]
+    offer_downloads((one.source for one in encoders), has_agreed=arguments.download)
     with printing.status_line() as show:
         execution = Execution(lambda *stage: show(wording.progress(*stage)), arguments.jobs, arguments.scheduler)
         summary = train(protocol, source, arguments.out, execution)

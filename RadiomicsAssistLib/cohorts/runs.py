@@ -11,6 +11,7 @@ from RadiomicsAssistLib.cohorts.journal import Journal, fingerprint, state_of
 from RadiomicsAssistLib.cohorts.summary import RunSummary
 from RadiomicsAssistLib.cohorts.tasks import Outcome, Task
 from RadiomicsAssistLib.errors import listed
+from RadiomicsAssistLib.features.deep.encoding import pinned
 from RadiomicsAssistLib.files import check_output
 from RadiomicsAssistLib.tables.writing import Row, write_table
 
@@ -56,6 +57,9 @@ def outcomes_of(
 
         identity += repr(state_of(find_segmenter(outline.segmenter).folder))
         # A network uses every core by itself, and several at once would exhaust the memory.
+        jobs = jobs or 1
+    if task.intake.encoders:
+        identity += repr([pinned(encoder).sha256 for encoder in task.intake.encoders])
         jobs = jobs or 1
     # Taken before the work, so that a file that changes meanwhile is computed again next time.
     keys = {case.case_id: fingerprint(identity, case) for case in cases}

@@ -76,6 +76,7 @@ def make_plan(recipe: Recipe, roi: Volume, *, is_suv: bool = False) -> Plan:
         raise Refusal(
             f"The feature {min(missing)} does not exist for this {dimensions}D image. Check the model's card."
         )
-    if not plan.shape and not plan.types and not plan.uptake:
+    # A model may read only deep features of an image.
+    if not plan.features and recipe.only != []:
         raise Refusal(f"There is nothing to compute. {' '.join(plan.warnings)}")
     return plan

@@ -12,7 +12,9 @@ import numpy as np
 from pydantic import Field
 
 from RadiomicsAssistLib.errors import Refusal
+from RadiomicsAssistLib.features.extraction import extract
 from RadiomicsAssistLib.features.preprocessing import preprocess
+from RadiomicsAssistLib.features.recipe import Recipe
 from RadiomicsAssistLib.features.settings import Params
 from RadiomicsAssistLib.images.roi_anchored import in_standard_frame
 from RadiomicsAssistLib.images.stretching import stretched
@@ -20,6 +22,15 @@ from RadiomicsAssistLib.images.volume import Array, Grid, Volume
 from RadiomicsAssistLib.validation import Schema
 
 Zone = Literal["lesion", "core", "wall", "rim", "around", "above", "below"]
+MEANINGS = {
+    "lesion": "the whole lesion",
+    "core": "the lesion's core",
+    "wall": "the lesion's outermost layer",
+    "rim": "the rim just outside the lesion",
+    "around": "the tissue beyond the lesion's rim",
+    "above": "the tissue above the lesion in the picture",
+    "below": "the tissue below the lesion in the picture",
+}
 _CORE_DEPTH, _BAND, _REACH = 0.3, 0.2, 0.6
 # Filters read beyond the outermost zone.
 _ROOM = 1.0
@@ -34,6 +45,27 @@ class Zones(Schema):
     params: Params = Params.model_validate(
         {"setting": {"binCount": 32}, "featureClass": {"firstorder": [], "glcm": []}}
     )
+
+
+def split_zone(feature: str) -> tuple[str, str]:
+    """Its zone, or "", and its name there."""
+    zone, _, own = feature.partition(".")
+    return (zone, own) if zone in MEANINGS else ("", feature)
+
+
+def zone_features(image: Volume, roi: Volume, zones: Zones, params: Params, only: list[str] | None) -> dict[str, float]:
+    """`params` are the ROI's own, and `only` may name features of other kinds too."""
+    features, wanted = {}, list(map(split_zone, only or []))
+    for name, scaled, zone in zones_of(image, roi, zones, params):
+        own = None if only is None else [feature for where, feature in wanted if where == name]
+        if own == []:
+            continue
+        try:
+            found = extract(scaled, zone, Recipe(params=zones.params, only=own))
+        except Refusal as refusal:
+            raise Refusal(f"In the zone '{name}': {refusal}") from None
+        features |= {f"{name}.{feature}": value for feature, value in found.features.items()}
+    return features
 
 
 def zones_of(image: Volume, roi: Volume, zones: Zones, params: Params) -> Iterator[tuple[Zone, Volume, Volume]]:

@@ -6,7 +6,7 @@ Needs only the standard library, so that Slicer can list models and show cards b
 import json
 import zipfile
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,8 @@ class Archive:
     manifest: dict[str, Any]
     card: str
     graphs: dict[str, bytes]
+    # As safetensors, by input.
+    networks: dict[str, bytes] = field(default_factory=dict)
 
 
 def bundled_models() -> dict[str, Path]:
@@ -52,9 +54,15 @@ def read_archive(path: Path) -> Archive:
             manifest = json.loads(archive.read("model.json"))
             version = int(manifest.pop("format_version"))
             if version <= FORMAT_VERSION:
-                graphs = {Path(name).stem: archive.read(name) for name in archive.namelist() if name.endswith(".onnx")}
+                graphs, networks = (
+                    {Path(name).stem: archive.read(name) for name in archive.namelist() if name.endswith(suffix)}
+                    for suffix in (".onnx", ".safetensors")
+                )
                 return Archive(
-                    _from_format_1(manifest) if version == 1 else manifest, archive.read("card.md").decode(), graphs
+                    _from_format_1(manifest) if version == 1 else manifest,
+                    archive.read("card.md").decode(),
+                    graphs,
+                    networks,
                 )
     except (KeyError, AttributeError, TypeError):
         raise damaged(path, "a part is missing") from None
@@ -76,6 +84,7 @@ def write_archive(path: Path, content: Archive) -> None:
         "model.json": json.dumps({"format_version": FORMAT_VERSION, **content.manifest}, indent=1).encode(),
         "card.md": content.card.encode(),
         **{f"members/{name}.onnx": graph for name, graph in content.graphs.items()},
+        **{f"networks/{name}.safetensors": weights for name, weights in content.networks.items()},
     }
     with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         for name, data in entries.items():

@@ -3,6 +3,7 @@
 import numpy as np
 import onnxruntime
 
+from RadiomicsAssistLib.features.deep.names import bar_of
 from RadiomicsAssistLib.images.volume import Array
 from RadiomicsAssistLib.models.vote import Vote, calibrated, encoded, filled
 
@@ -33,6 +34,23 @@ class Ensemble:
         self.background = np.array(vote.background, dtype=np.float32)
         self.levels = np.array(vote.levels or [0] * len(vote.features))
         self.projection = np.array(vote.projection.weights) if vote.projection else None
+        # What an explanation has, and each feature's place among them.
+        bars = list(map(bar_of, vote.features))
+        self.bars = {bar: place for place, bar in enumerate(dict.fromkeys(bars))}
+        self.places = np.array([self.bars[bar] for bar in bars])
+        # The columns of each bar of deep features.
+        self.deep = {bar: np.flatnonzero(self.places == self.bars[bar]) for bar in sorted({*bars} - {*vote.features})}
+
+    def bar_values(self, rows: Array) -> Array:
+        """Cases x bars. Deep features have no one value, and get NaN."""
+        values = np.asarray(rows, float)[:, np.unique(self.places, return_index=True)[1]]
+        values[:, [self.bars[bar] for bar in self.deep]] = np.nan
+        return values
+
+    def deep_distances(self, row: Array) -> dict[str, float]:
+        """How far each image's deep features lie from their mean in training."""
+        offsets = row - self.background.mean(axis=0, dtype=float)
+        return {bar: float(np.linalg.norm(offsets[columns])) for bar, columns in self.deep.items()}
 
     def prepared(self, rows: Array, centres: Array | None = None) -> Array:
         """With missing values filled in and, given each row's centre, harmonised."""

@@ -2,7 +2,8 @@
 
 A walk starts at a background row and switches its features to the case's values one at a time, in random order. The
 change at each switch is credited to that feature, so every walk, and hence their mean, adds up exactly. Each order is
-also walked backwards, which cancels the error from interactions between pairs of features.
+also walked backwards, which cancels the error from interactions between pairs of features. The deep features
+of an image are switched together.
 """
 
 from collections.abc import Callable
@@ -27,7 +28,7 @@ Function = Callable[[Array], Array]
 @dataclass(frozen=True)
 class Explanation:
     baselines: Array  # One for each class.
-    contributions: Array  # Features x classes.
+    contributions: Array  # Bars x classes.
 
 
 def explain(ensemble: Ensemble, case: Array, most_rounds: int = _MOST_ROUNDS) -> Explanation:
@@ -35,27 +36,33 @@ def explain(ensemble: Ensemble, case: Array, most_rounds: int = _MOST_ROUNDS) ->
     background = ensemble.background
     baselines = ensemble.probabilities(background).mean(axis=0)
     if ensemble.projection is None:
-        return Explanation(baselines, shapley(ensemble.probabilities, case, background, most_rounds).mean(axis=0))
+        credits = shapley(ensemble.probabilities, case, background, most_rounds, ensemble.places)
+        return Explanation(baselines, credits.mean(axis=0))
     # The few components are walked, and each one's credit is shared among the features as they moved it.
     ours, theirs = ensemble.inputs(case[None]), ensemble.inputs(background)
     credits, moves = shapley(ensemble.vote_on, ours[0], theirs, most_rounds), (ours - theirs)[..., None]
     rates = np.divide(credits, moves, out=np.zeros_like(credits), where=moves != 0)
     steps = encoded(case[None], ensemble.levels).astype(float) - encoded(background, ensemble.levels)
-    contributions = np.zeros((case.size, len(baselines)))
+    contributions = np.zeros((len(ensemble.bars), len(baselines)))
     np.add.at(
-        contributions, encoded_sources(ensemble.levels), (steps[..., None] * (ensemble.projection @ rates)).mean(axis=0)
+        contributions,
+        ensemble.places[encoded_sources(ensemble.levels)],
+        (steps[..., None] * (ensemble.projection @ rates)).mean(axis=0),
     )
     return Explanation(baselines, contributions)
 
 
-def shapley(function: Function, case: Array, background: Array, most_rounds: int = _MOST_ROUNDS) -> Array:
-    """Background rows x features x classes."""
+def shapley(
+    function: Function, case: Array, background: Array, most_rounds: int = _MOST_ROUNDS, bars: Array | None = None
+) -> Array:
+    """Background rows x bars x classes. `bars` numbers each feature's; by default each has its own."""
+    bars = np.arange(case.size) if bars is None else bars
     random = np.random.default_rng(0)
     ends = function(background), function(case[None])
     rounds: list[Array] = []
     while len(rounds) < most_rounds:
-        places = random.random(background.shape).argsort(axis=1)
-        there, back = (_walk(function, case, background, ends, order) for order in (places, case.size - 1 - places))
+        places = random.random((len(background), bars.max() + 1)).argsort(axis=1)
+        there, back = (_walk(function, case, background, ends, order, bars) for order in (places, bars.max() - places))
         rounds.append((there + back) / 2)
         if len(rounds) >= _LEAST_ROUNDS:
             variance = np.var(rounds, axis=0, ddof=1).mean(axis=0) / (len(rounds) * len(background))
@@ -64,14 +71,16 @@ def shapley(function: Function, case: Array, background: Array, most_rounds: int
     return np.asarray(np.mean(rounds, axis=0))
 
 
-def _walk(function: Function, case: Array, background: Array, ends: tuple[Array, Array], places: Array) -> Array:
-    """Each feature's change on one walk from each background row. `places` says when each feature is switched."""
-    walks, features = background.shape
-    values = np.empty((walks, features + 1, ends[0].shape[1]))
+def _walk(
+    function: Function, case: Array, background: Array, ends: tuple[Array, Array], places: Array, bars: Array
+) -> Array:
+    """Each bar's change on one walk from each background row. `places` says when each is switched."""
+    (walks, count), turns = places.shape, places[:, None, bars]
+    values = np.empty((walks, count + 1, ends[0].shape[1]))
     values[:, 0], values[:, -1] = ends
     at_once = max(_VALUES_AT_ONCE // background.size, 1)
-    for first in range(1, features, at_once):
-        steps = np.arange(first, min(first + at_once, features))
-        rows = np.where(places[:, None, :] < steps[:, None], case, background[:, None, :])
-        values[:, steps] = function(rows.reshape(-1, features)).reshape(walks, len(steps), -1)
+    for first in range(1, count, at_once):
+        steps = np.arange(first, min(first + at_once, count))
+        rows = np.where(turns < steps[:, None], case, background[:, None, :])
+        values[:, steps] = function(rows.reshape(-1, case.size)).reshape(walks, len(steps), -1)
     return np.take_along_axis(np.diff(values, axis=1), places[..., None], axis=1)

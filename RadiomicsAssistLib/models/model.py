@@ -7,6 +7,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from RadiomicsAssistLib.cases.intake import Intake
+from RadiomicsAssistLib.features.deep.names import bar_of
 from RadiomicsAssistLib.models.archive import Archive, damaged, find_model, read_archive
 from RadiomicsAssistLib.models.domain import Domain
 from RadiomicsAssistLib.models.ensemble import Ensemble
@@ -35,7 +36,8 @@ class Manifest(Schema):
             centres = len(self.intake.clinical[lines.field].choices) if lines.field in self.intake.clinical else 0
             if not 0 < centres <= len(lines.scales) == len(lines.shifts):
                 raise ValueError("harmonisation needs a clinical field that lists its centres")
-        if self.domain and not set(self.domain.features) <= set(self.vote.features):
+        own, bars = set(self.vote.features), set(map(bar_of, self.vote.features))
+        if self.domain and not (set(self.domain.features) <= own & bars and set(self.domain.deep) <= bars - own):
             raise ValueError("the domain describes a feature that the model does not read")
         for name in self.vote.features:
             source, feature = self.intake.source_of(name)
@@ -51,6 +53,9 @@ class Model:
         )
         vote = self.manifest.vote
         self.intake = self.manifest.intake.limited_to(vote.needs)
+        self.networks = archive.networks
+        if any(wanted.network and name not in self.networks for name, wanted in self.intake.inputs.items()):
+            raise damaged(path, "a network is missing")
         try:
             self.ensemble = Ensemble(self.manifest.vote, archive.graphs)
             self.ensemble.probabilities(self.ensemble.background).reshape(len(vote.background), len(vote.intercepts))

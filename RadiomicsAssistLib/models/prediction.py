@@ -11,6 +11,8 @@ from RadiomicsAssistLib.cases.measurement import Measurement, measure
 from RadiomicsAssistLib.cases.variation import features_when_shaved
 from RadiomicsAssistLib.errors import Refusal, listed
 from RadiomicsAssistLib.features import catalog
+from RadiomicsAssistLib.features.deep.names import bar_label
+from RadiomicsAssistLib.features.zones import MEANINGS, split_zone
 from RadiomicsAssistLib.models.explanation import Explanation, explain
 from RadiomicsAssistLib.models.model import Model
 from RadiomicsAssistLib.models.ranges import alternatives
@@ -26,7 +28,7 @@ def predict(
 ) -> Prediction:
     """`report` is told each stage as it begins."""
     manifest, ensemble, vote = model.manifest, model.ensemble, model.manifest.vote
-    measurement = measure(case, model.intake, report=report)
+    measurement = measure(case, model.intake, report=report, networks=model.networks)
     values = _usable_values(measurement, vote.features)
     lines = vote.harmonisation
     centre = np.array([case.clinical[lines.field]], int) if lines else None
@@ -34,7 +36,11 @@ def predict(
     if manifest.domain:
         features = dict(zip(vote.features, row[0].tolist(), strict=True))
         unusual = check_resemblance(
-            manifest.domain, measurement, features, lambda name: _contribution(measurement, name, features[name]).label
+            manifest.domain,
+            measurement,
+            features,
+            lambda name: _contribution(measurement, name, features[name]).label,
+            ensemble.deep_distances(row[0]),
         )
     probabilities = ensemble.probabilities(row)
     if not np.isfinite(probabilities).all():
@@ -64,18 +70,23 @@ def predict(
     if not explained:
         return prediction
     report("Explaining the probability")
-    return _explained(prediction, explain(ensemble, row[0]), measurement, dict(zip(vote.features, values, strict=True)))
+    bars = [
+        _deep_contribution(bar, len(ensemble.deep[bar]))
+        if bar in ensemble.deep
+        else _contribution(measurement, bar, value)
+        for bar, value in zip(ensemble.bars, ensemble.bar_values(np.array([values]))[0].tolist(), strict=True)
+    ]
+    return _explained(prediction, explain(ensemble, row[0]), bars)
 
 
-def _explained(
-    prediction: Prediction, explanation: Explanation, measurement: Measurement, values: dict[str, float]
-) -> Prediction:
+def _explained(prediction: Prediction, explanation: Explanation, bars: list[Contribution]) -> Prediction:
     classes, by_class = list(prediction.probabilities), explanation.contributions.T.tolist()
+    names = [bar.feature for bar in bars]
     prediction = replace(
         prediction,
-        contributions=[_contribution(measurement, name, value) for name, value in values.items()],
+        contributions=bars,
         class_baselines=dict(zip(classes, explanation.baselines.tolist(), strict=True)),
-        class_shap={name: dict(zip(values, own, strict=True)) for name, own in zip(classes, by_class, strict=True)},
+        class_shap={name: dict(zip(names, own, strict=True)) for name, own in zip(classes, by_class, strict=True)},
     ).explaining(prediction.explained_class)
     # Of two classes, one's waterfall only mirrors the other's.
     return prediction if len(classes) > 2 else replace(prediction, class_baselines={}, class_shap={})
@@ -114,6 +125,11 @@ def _doubts(model: Model, case: Case) -> list[str]:
     ]
 
 
+def _deep_contribution(bar: str, count: int) -> Contribution:
+    meaning = f"What a neural network sees in the image: {count:,} numbers, which have no meaning one by one."
+    return Contribution(bar, None, 0, bar_label(bar), "", meaning)
+
+
 def _contribution(measurement: Measurement, name: str, value: float) -> Contribution:
     """Its `shap` is set for each class in turn."""
     intake = measurement.intake
@@ -124,6 +140,9 @@ def _contribution(measurement: Measurement, name: str, value: float) -> Contribu
             return Contribution(name, None, 0, field.label or source, "", "It was filled in.", "missing")
         choice = field.choices[int(value)] if field.choices else ""
         return Contribution(name, value, 0, field.label or source, field.unit, "A clinical value.", choice)
-    words = catalog.describe(feature, intake.inputs[source].unit, measurement.regions[source].scan.facts.length_unit)
-    label = f"{source}: {words.label}" if len(intake.inputs) > 1 else words.label
-    return Contribution(name, value, 0, label, words.unit, words.meaning)
+    zone, feature = split_zone(feature)
+    lengths = "px" if zone else measurement.regions[source].scan.facts.length_unit
+    words = catalog.describe(feature, intake.inputs[source].unit, lengths)
+    label = ": ".join(filter(None, [source * (len(intake.inputs) > 1), zone.capitalize(), words.label]))
+    where = f" Taken in {MEANINGS[zone]}, with the lesion scaled to a standard size." if zone else ""
+    return Contribution(name, value, 0, label, words.unit, words.meaning + where)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from RadiomicsAssistLib.cases.measurement import Measurement
 from RadiomicsAssistLib.errors import Refusal, listed
+from RadiomicsAssistLib.features.deep.names import bar_label
 from RadiomicsAssistLib.models.domain import Domain
 from RadiomicsAssistLib.models.traits import TRAITS, Traits, in_words, traits_of
 
@@ -17,17 +18,25 @@ _UNUSUAL_SHARE, _FAR_SHARE, _LEAST_FAR_FEATURES = 0.1, 0.3, 3
 @dataclass(frozen=True)
 class Departure:
     is_far: bool
-    # An input and one of its traits; or else the features that are far outside, the farthest first.
+    # An input and one of its traits; a bar of deep features; or else the features that are far outside, farthest first.
     trait: tuple[str, str] | None = None
+    deep: str = ""
     features: tuple[str, ...] = ()
 
 
-def departures(domain: Domain, traits: Traits, features: dict[str, float]) -> list[Departure]:
+def departures(
+    domain: Domain, traits: Traits, features: dict[str, float], distances: dict[str, float]
+) -> list[Departure]:
     found = [
         Departure(excess > _FAR, (source, name))
         for source, spans in domain.traits.items()
         for name, value in traits.get(source, {}).items()
         if name in spans and (excess := spans[name].excess(value)) > _UNUSUAL
+    ]
+    found += [
+        Departure(excess > _FAR, deep=bar)
+        for bar, span in domain.deep.items()
+        if (excess := span.excess(distances[bar])) > _UNUSUAL
     ]
     excesses = {name: span.excess(features[name]) for name, span in domain.features.items()}
     if far := sorted((name for name in excesses if excesses[name] > _FAR), key=lambda name: -excesses[name]):
@@ -38,12 +47,21 @@ def departures(domain: Domain, traits: Traits, features: dict[str, float]) -> li
 
 
 def check_resemblance(
-    domain: Domain, measurement: Measurement, features: dict[str, float], label_of: Callable[[str], str]
+    domain: Domain,
+    measurement: Measurement,
+    features: dict[str, float],
+    label_of: Callable[[str], str],
+    distances: dict[str, float],
 ) -> list[str]:
     """What is unusual about the case. One that is far outside is refused."""
     traits = traits_of(measurement)
 
     def sentence(departure: Departure) -> str:
+        if bar := departure.deep:
+            return (
+                f"{bar_label(bar)} lie {distances[bar] / domain.deep[bar].high:.2f} times as far from their mean as "
+                "those of nearly all training cases."
+            )
         if departure.trait is None:
             return (
                 f"{len(departure.features)} of {len(domain.features)} features are far from their training values: "
@@ -57,7 +75,7 @@ def check_resemblance(
             f"{in_words(measurement, source, name, span.low, span.high)}."
         )
 
-    found = departures(domain, traits, features)
+    found = departures(domain, traits, features, distances)
     if reasons := [sentence(departure) for departure in found if departure.is_far]:
         what = "the image, its unit and the outline" if measurement.regions else "the values and their units"
         raise Refusal(

@@ -12,7 +12,7 @@ CLASSIFIERS, OUTLINE = "classifiers", "outline"
 @dataclass(frozen=True)
 class Contribution:
     feature: str
-    value: float | None  # None if it was missing.
+    value: float | None  # None if it was missing, and for the deep features of an image.
     shap: float
     label: str
     unit: str

@@ -1,9 +1,10 @@
 """A cohort as numbers."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from RadiomicsAssistLib.features.deep.names import maker_of
 from RadiomicsAssistLib.images.volume import Array
 
 # The source of a feature that is not measured on an image.
@@ -24,6 +25,8 @@ class Dataset:
     centres: Array | None = None
     # Cases x further outlines x features; NaN for a case that was outlined once.
     repeats: Array | None = None
+    # By input, what its network is shown of each case.
+    cutouts: dict[str, Array] = field(default_factory=dict)
 
     def rows(self, rows: Array) -> "Dataset":
         centres, repeats = (None if part is None else part[rows] for part in (self.centres, self.repeats))
@@ -34,7 +37,14 @@ class Dataset:
             patients=self.patients[rows],
             centres=centres,
             repeats=repeats,
+            cutouts={name: own[rows] for name, own in self.cutouts.items()},
         )
+
+    @property
+    def kinds(self) -> Array:
+        """Of each feature: "clinical", "radiomics" or "deep"."""
+        measured = ["deep" if maker_of(name) else "radiomics" for name in self.features]
+        return np.where(self.sources == CLINICAL, "clinical", measured)
 
     def columns(self, is_kept: Array) -> "Dataset":
         return replace(

@@ -81,7 +81,7 @@ def first_sample(training: Dataset, front: Front, seed: int) -> Sample:
     columns["name"] = [
         training.features[s] + f" #{c + 1}" * bool(c >= 0) for s, c in zip(sources, choices, strict=True)
     ]
-    columns["is_clinical"], columns["icc"] = (training.sources == CLINICAL)[sources], np.nan
+    columns["kind"], columns["icc"] = training.kinds[sources], np.nan
     if (
         training.repeats is not None
         and (is_repeated := ~np.isnan(training.repeats).all(axis=(1, 2))).sum() >= _LEAST_REPEATS
@@ -89,7 +89,7 @@ def first_sample(training: Dataset, front: Front, seed: int) -> Sample:
         ratings = np.concatenate([training.values[is_repeated, None], training.repeats[is_repeated]], axis=1)
         # A feature that some outline leaves undefined is not reproducible.
         columns["icc"] = np.where(
-            columns["is_clinical"], np.nan, np.nan_to_num(icc(ratings.astype(float), "2,1"))[sources]
+            columns["kind"] == "clinical", np.nan, np.nan_to_num(icc(ratings.astype(float), "2,1"))[sources]
         )
     return Sample(front(training.values, training.centres), training.outcomes, training.patients, columns, seed)
 

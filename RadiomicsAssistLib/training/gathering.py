@@ -17,6 +17,7 @@ from RadiomicsAssistLib.images.volume import Array
 from RadiomicsAssistLib.models.traits import Traits
 from RadiomicsAssistLib.training import audit
 from RadiomicsAssistLib.training.dataset import CLINICAL, Dataset
+from RadiomicsAssistLib.training.deep_inputs import with_deep_sources
 from RadiomicsAssistLib.training.measuring import Measured, Study, measure_cohort
 from RadiomicsAssistLib.training.outcomes import read_outcomes
 from RadiomicsAssistLib.training.protocol import Protocol
@@ -57,6 +58,7 @@ def gather(
     roster = read_roster(table, protocol.validation, outcomes, protocol.seed)
     is_training = roster.cohorts == TRAINING
     intake = Intake.model_construct() if source.is_table else listed_intake(protocol, table, findings)
+    intake = with_deep_sources(intake, protocol.network, findings)
 
     columns = predictor_columns(table, protocol, source, intake)
     variables = read_predictors(table, joined, columns, protocol, is_training, findings)
@@ -126,4 +128,5 @@ def _complete_from_images(study: Gathered, measured: Measured) -> None:
         levels=np.concatenate([np.zeros(len(sources), int), clinical.levels]),
         sources=np.array([*sources, *clinical.sources], object),
         repeats=None if measured.repeats is None else np.pad(measured.repeats, unrepeated, constant_values=np.nan),
+        cutouts=measured.cutouts,
     )

@@ -1,5 +1,6 @@
 """The features of a case list's images, with what the audit and the ICC filter need."""
 
+import base64
 import hashlib
 import json
 from collections.abc import Callable
@@ -8,12 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from RadiomicsAssistLib.cases.further_features import further_features
 from RadiomicsAssistLib.cases.intake import Intake
-from RadiomicsAssistLib.cases.loading import load_case
+from RadiomicsAssistLib.cases.loading import concerning, load_case
 from RadiomicsAssistLib.cases.measurement import Measurement, measure
 from RadiomicsAssistLib.cohorts.case_list import ListedCase, cases_of
 from RadiomicsAssistLib.cohorts.tasks import Outcome
 from RadiomicsAssistLib.errors import Refusal, listed
+from RadiomicsAssistLib.features.deep.cutouts import cut_out
 from RadiomicsAssistLib.features.extraction import extract
 from RadiomicsAssistLib.images.scan import SUV
 from RadiomicsAssistLib.images.volume import Array
@@ -40,7 +43,7 @@ class Study:
         return repr([self, _RECORD_VERSION, self.intake.model_dump(exclude_unset=True)])
 
     def __call__(self, case: ListedCase) -> Outcome:
-        measurement = measure(load_case(case.files, self.intake), self.intake)
+        measurement = measure(load_case(case.files, self.intake), self.intake, networks={})
         check_measurable(measurement)
         repeats = []
         if case.repeat:
@@ -59,18 +62,43 @@ class Study:
                 for name, extraction in measurement.extractions.items()
                 for fingerprint in fingerprints_of(scans[name].volume, extraction.prepared.alignment.roi)
             ],
+            "cutouts": _cutouts(measurement),
             "kinds": {name: [s.facts.modality, s.facts.unit, s.facts.length_unit] for name, s in scans.items()},
         }
         row: Row = {**measurement.features, _ABOUT: json.dumps(about)}
         return Outcome(row, measurement.warnings)
 
 
+def _cutouts(measurement: Measurement) -> dict[str, str]:
+    """In Base64, for the inputs that have a network."""
+    found = {}
+    for name, extraction in measurement.extractions.items():
+        if network := measurement.intake.inputs[name].network:
+            with concerning(name, measurement.intake):
+                voxels = cut_out(measurement.regions[name].scan.volume, extraction.prepared.alignment.roi, network)
+            found[name] = base64.b64encode(voxels.tobytes()).decode()
+    return found
+
+
+def _stacked_cutouts(abouts: list[dict[str, Any]], intake: Intake) -> dict[str, Array]:
+    stacks = {
+        name: np.zeros((len(abouts), *wanted.network.size[::-1]), np.float16)
+        for name, wanted in intake.inputs.items()
+        if wanted.network and wanted.region != "none"
+    }
+    for row, about in enumerate(abouts):
+        for name, text in about.get("cutouts", {}).items():
+            stacks[name][row].flat = np.frombuffer(base64.b64decode(text), np.float16)
+    return stacks
+
+
 def _perturbed(measurement: Measurement, seed: int) -> dict[str, float]:
     features: dict[str, float] = {}
     for name, extraction in measurement.extractions.items():
         scan, roi = measurement.regions[name].scan, perturbed(extraction.prepared.alignment.roi, seed)
-        again = extract(scan.volume, roi, extraction.recipe, is_suv=scan.facts.unit == SUV)
-        features |= {measurement.intake.feature_name(name, feature): value for feature, value in again.features.items()}
+        again = extract(scan.volume, roi, extraction.recipe, is_suv=scan.facts.unit == SUV).features
+        again |= further_features(scan.volume, roi, measurement.intake.inputs[name], None)
+        features |= {measurement.intake.feature_name(name, feature): value for feature, value in again.items()}
     return features
 
 
@@ -88,6 +116,7 @@ class Measured:
     fingerprints: list[list[str]]
     traits: list[Traits]
     outcomes: dict[str, Outcome]
+    cutouts: dict[str, Array]
 
 
 def measure_cohort(
@@ -130,4 +159,5 @@ def measure_cohort(
         [about.get("fingerprints", []) for about in abouts],
         [about.get("traits", {}) for about in abouts],
         outcomes,
+        _stacked_cutouts(abouts, intake),
     )

@@ -12,7 +12,7 @@ import numpy as np
 from ruamel.yaml import YAML
 
 from RadiomicsAssistLib import __version__
-from RadiomicsAssistLib.cases.intake import Intake
+from RadiomicsAssistLib.cases.intake import ImageInput, Intake
 from RadiomicsAssistLib.errors import listed
 from RadiomicsAssistLib.training.dataset import Dataset
 from RadiomicsAssistLib.training.protocol import Protocol
@@ -25,9 +25,10 @@ _RULES = {
 }
 
 
-def versions() -> dict[str, str]:
+def versions(intake: Intake) -> dict[str, str]:
     found = {"radiomics-assist": __version__, "Python": python_version()}
-    for name in _LIBRARIES.split():
+    is_deep = intake.encoders or any(wanted.network for wanted in intake.inputs.values())
+    for name in _LIBRARIES.split() + ["torch", "monai"] * bool(is_deep):
         with suppress(PackageNotFoundError):
             found[name] = version(name)
     return found
@@ -53,12 +54,26 @@ def _measurement(intake: Intake, training: Dataset) -> Iterator[str]:
             params = wanted.recipe.params.model_dump(mode="json", exclude_unset=True)
             changes = f" but for {json.dumps(params, ensure_ascii=False)}".replace('"', "") * bool(params)
             yield f"Features of {region} in '{name}' follow PyRadiomics' definitions and default settings{changes}."
+            yield from _further_features(wanted)
     if outline := intake.outline:
         yield f"Any case without a mask was outlined by the Auto3DSeg model {Path(outline.segmenter).name}."
     if training.repeats is not None:
         kind = "a repeat outline" if training.repeats.shape[1] == 1 else "two computer-perturbed outlines"
         count = (~np.isnan(training.repeats).all(axis=(1, 2))).sum()
         yield f"Reproducibility was measured on {kind} of each of {count} training cases."
+
+
+def _further_features(wanted: ImageInput) -> Iterator[str]:
+    if zones := wanted.zones:
+        yield f"Radiomic features were also taken in the zones {listed(zones.names)}, with each ROI scaled to one size."
+    for encoder in wanted.used_encoders.values():
+        yield f"Deep features came from the frozen encoder {encoder.source}, on views of {encoder.size} pixels."
+    if network := wanted.network:
+        yield (
+            f"A 3D ResNet-{network.depth} gave {network.width:,} pooled features of the z-scored box, resampled to "
+            f"{'x'.join(map(str, network.size))}. It was trained anew within every fold, for {network.epochs} epochs of "
+            f"random crops and flips, on cross-entropy, with Adam from a rate of {network.learning_rate:g} down to 0."
+        )
 
 
 def _cohorts(protocol: Protocol) -> Iterator[str]:

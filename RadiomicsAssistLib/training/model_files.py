@@ -25,6 +25,7 @@ def save_model(
     intake: Intake,
     domain: FittedDomain,
     fingerprints: str,
+    networks: dict[str, bytes],
     *,
     is_main: bool,
 ) -> None:
@@ -43,7 +44,8 @@ def save_model(
         Manifest, manifest | {"metrics": stored_metrics(summary, model.result.name)}, "The model cannot be saved"
     )
     card = write_card(name, protocol, result, model.result, summary, intake, model.vote, domain.refused)
-    content = Archive(checked.model_dump(mode="json", exclude_unset=True), card, model.graphs)
+    used = {source: networks[source] for source, one in intake.inputs.items() if one.network}
+    content = Archive(checked.model_dump(mode="json", exclude_unset=True), card, model.graphs, used)
     write_archive(model_path(folder, model.result.name, is_main=is_main), content)
     if is_main:
         (folder / "card.md").write_text(card, encoding="utf-8")
@@ -53,7 +55,9 @@ def _needed(intake: Intake, vote: Vote) -> Intake:
     """A model asks for nothing that it does not read."""
     limited = intake.limited_to(vote.needs)
     inputs = {
-        name: one if limited.inputs[name].region != "none" else limited.inputs[name]
+        name: one.with_sources_of(limited.inputs[name].further or [])
+        if limited.inputs[name].region != "none"
+        else limited.inputs[name]
         for name, one in intake.inputs.items()
     }
     has_image = any(one.region != "none" for one in inputs.values())

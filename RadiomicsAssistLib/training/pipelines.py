@@ -17,6 +17,7 @@ STEPS: dict[str, type[Step]] = {
     "pca": scaling.Pca,
     "class-weights": scaling.ClassWeights,
     "smote": scaling.Smote,
+    "keep": filters.Keep,
     "variance": filters.Variance,
     "icc": filters.Icc,
     "pearson": filters.Pearson,

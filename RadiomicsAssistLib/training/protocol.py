@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, field_
 from RadiomicsAssistLib.cases.clinical import ClinicalField
 from RadiomicsAssistLib.cases.intake import ImageInput, Intake, Name, Outlining
 from RadiomicsAssistLib.errors import Refusal, listed
+from RadiomicsAssistLib.features.deep.settings import Network
 from RadiomicsAssistLib.features.parameter_files import load_params, read_yaml
 from RadiomicsAssistLib.features.recipe import Recipe
 from RadiomicsAssistLib.training.seeds import seed_protocols
@@ -18,6 +19,7 @@ _MOST_ANCESTORS = 10
 
 # YAML reads a name such as 1 as a number.
 Text = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, int | float) else value)]
+Comparison = Literal["clinical", "radiomics", "deep", "inputs", "prefixes"]
 
 
 class Validation(Schema):
@@ -38,6 +40,8 @@ class Protocol(Schema):
     # Markdown for the model's card: its intended use, limits and credit.
     card: str = ""
     inputs: dict[Name, ImageInput] = {}
+    # For each input that says nothing of its own.
+    network: Network | None = None
     outline: Outlining | None = None
     # None takes all further columns. A field without settings is worked out from its column.
     clinical: dict[Text, ClinicalField | None] | None = None
@@ -53,7 +57,7 @@ class Protocol(Schema):
     classifiers: dict[Text, dict[str, Any] | None] = {}
     combine: Literal["best", "one-standard-error", "vote"] = "best"
     vote_size: PositiveInt | None = None
-    compare: list[Literal["clinical", "radiomics", "inputs", "prefixes"]] = ["clinical", "radiomics", "inputs"]
+    compare: list[Comparison] = ["clinical", "radiomics", "deep", "inputs"]
     seed: Annotated[NonNegativeInt, Field(lt=2**31)] = 0
 
     @field_validator("clinical", "classifiers", mode="before")
@@ -118,7 +122,15 @@ def _read(name: str, folder: Path, ancestors: int) -> dict[str, Any]:
 
 
 def _input(wanted: Any, protocol: Path) -> Any:
-    """Its `params` is a preset, a parameter file beside the protocol, or the parameters themselves."""
+    """Its `params` is a preset, a parameter file beside the protocol, or those themselves. An encoder may lie there too."""
+    encoders = wanted.get("encoders") if isinstance(wanted, dict) else None
+    for encoder in encoders if isinstance(encoders, list) else []:
+        if (
+            isinstance(encoder, dict)
+            and not encoder.get("revision")
+            and (own := protocol.parent / str(encoder.get("name"))).is_dir()
+        ):
+            encoder["name"] = str(own.absolute())
     if not isinstance(wanted, dict) or "params" not in wanted:
         return {} if wanted is None else wanted
     if not isinstance(params := wanted.pop("params"), str | dict | None):

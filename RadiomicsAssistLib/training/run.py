@@ -17,6 +17,7 @@ from RadiomicsAssistLib.training import methods
 from RadiomicsAssistLib.training.attributions import attribute
 from RadiomicsAssistLib.training.card import HOLDS_CASES
 from RadiomicsAssistLib.training.comparisons import column_sets
+from RadiomicsAssistLib.training.dataset import Dataset
 from RadiomicsAssistLib.training.design import OTHER_CENTRE, Design, design_study
 from RadiomicsAssistLib.training.domain_fitting import fit_and_validate
 from RadiomicsAssistLib.training.fitting import Method, steady
@@ -24,6 +25,7 @@ from RadiomicsAssistLib.training.fold_jobs import run_jobs
 from RadiomicsAssistLib.training.gathering import gather
 from RadiomicsAssistLib.training.model_building import Built, Combination, Trials, build_model
 from RadiomicsAssistLib.training.model_files import save_model
+from RadiomicsAssistLib.training.networks.folds import learn_features
 from RadiomicsAssistLib.training.pipelines import Pipeline, expand
 from RadiomicsAssistLib.training.protocol import Protocol
 from RadiomicsAssistLib.training.roster import TRAINING
@@ -81,7 +83,9 @@ def train(protocol: Protocol, source: Source, out: Path, execution: Execution) -
             update={"clinical": intake.clinical | {protocol.validation.centre_column: design.centre_field}}
         )
 
-    built = build_models(protocol, design, pipelines, execution)
+    learnt = learn_features(design, intake, protocol.seed, out.parent / "networks.resume", execution.report)
+    design = replace(design, datasets=learnt.datasets)
+    built = build_models(protocol, design, pipelines, execution, learnt.without)
     execution.report("Writing the report", 0, 0)
     results = _results(built, design)
     domains = [
@@ -111,7 +115,7 @@ def train(protocol: Protocol, source: Source, out: Path, execution: Execution) -
         ),
         protocol=methods.as_yaml(protocol, intake),
         seed=protocol.seed,
-        versions=methods.versions(),
+        versions=methods.versions(intake),
     )
     fingerprints = packed(one for case in design.cohorts[TRAINING].case_ids for one in study.fingerprints.get(case, []))
     with filling(out) as folder:
@@ -121,12 +125,28 @@ def train(protocol: Protocol, source: Source, out: Path, execution: Execution) -
         (folder / "protocol.yaml").write_text(result.protocol, encoding="utf-8")
         for model, domain in zip(built, domains, strict=True):
             save_model(
-                folder, model, protocol, result, summary, intake, domain, fingerprints, is_main=model is built[0]
+                folder,
+                model,
+                protocol,
+                result,
+                summary,
+                intake,
+                domain,
+                fingerprints,
+                learnt.weights,
+                is_main=model is built[0],
             )
     return summary
 
 
-def build_models(protocol: Protocol, design: Design, pipelines: list[Pipeline], execution: Execution) -> list[Built]:
+def build_models(
+    protocol: Protocol,
+    design: Design,
+    pipelines: list[Pipeline],
+    execution: Execution,
+    without: dict[tuple[int, ...], Dataset],
+) -> list[Built]:
+    """`without` has the training cohort anew for each set of left-out folds, if networks give some of its features."""
     centres = [name for name in design.centre_field.choices if name != OTHER_CENTRE] if design.centre_field else []
     method = Method(pipelines, protocol.impute, len(centres), protocol.seed)
     sets = column_sets(design.datasets[TRAINING], protocol)
@@ -135,7 +155,13 @@ def build_models(protocol: Protocol, design: Design, pipelines: list[Pipeline], 
         for name, columns in sets.items()
     }
     jobs = {
-        (name, left_out): partial(try_pipelines, own[TRAINING], method, design.folds, left_out)
+        (name, left_out): partial(
+            try_pipelines,
+            without[left_out].columns(sets[name]) if without else own[TRAINING],
+            method,
+            design.folds,
+            left_out,
+        )
         for name, own in cohorts.items()
         for left_out in left_out_sets(design.folds.max() + 1)
     }

@@ -22,6 +22,7 @@ from RadiomicsAssistLib.models import prediction
 from RadiomicsAssistLib.models.archive import find_model
 from RadiomicsAssistLib.models.model import load_model
 from RadiomicsAssistLib.reports import wording
+from RadiomicsAssistLib.worker.deep_operations import DEEP_OPERATIONS
 from RadiomicsAssistLib.worker.scene_cases import scene_case
 from RadiomicsAssistLib.worker.scene_scans import SceneImage, scan_of
 from RadiomicsAssistLib.worker.server import Operation, Report
@@ -138,21 +139,25 @@ def train(report: Report, protocol: str, overrides: dict[str, Any], source: dict
     return {"lines": wording.training_lines(summary), "findings": summary["findings"]}
 
 
-OPERATIONS: dict[str, Operation] = {
-    operation.__name__: operation
-    for operation in (
-        warm_up,
-        margins,
-        extract,
-        predict,
-        predict_cases,
-        contents,
-        open_image,
-        open_mask,
-        register,
-        segment,
-        download_segmenter,
-        table_columns,
-        train,
-    )
-} | STUDY_OPERATIONS
+OPERATIONS: dict[str, Operation] = (
+    {
+        operation.__name__: operation
+        for operation in (
+            warm_up,
+            margins,
+            extract,
+            predict,
+            predict_cases,
+            contents,
+            open_image,
+            open_mask,
+            register,
+            segment,
+            download_segmenter,
+            table_columns,
+            train,
+        )
+    }
+    | STUDY_OPERATIONS
+    | DEEP_OPERATIONS
+)

@@ -39,7 +39,7 @@ def pinned(encoder: Encoder) -> Encoder:
     weights = encoder.source.folder / WEIGHTS
     if encoder.sha256 not in (None, digest := _digest(weights)):
         raise Refusal(f"{weights} is not the file that the model was trained with. Delete it, and get that one.")
-    return encoder.model_copy(update={"sha256": digest})
+    return encoder.model_copy(update={"sha256": digest, "bytes": weights.stat().st_size})
 
 
 def _digest(path: Path) -> str:

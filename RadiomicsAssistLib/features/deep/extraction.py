@@ -1,24 +1,16 @@
 """From one image and its ROI to their deep features."""
 
-from collections.abc import Sequence
-
 from RadiomicsAssistLib.features.deep.cutouts import cut_out
 from RadiomicsAssistLib.features.deep.encoding import encode
 from RadiomicsAssistLib.features.deep.installed import check_installed
-from RadiomicsAssistLib.features.deep.names import NETWORK, encoder_name, feature_names, maker_of
+from RadiomicsAssistLib.features.deep.names import NETWORK, feature_names
 from RadiomicsAssistLib.features.deep.settings import Encoder, Network
 from RadiomicsAssistLib.images.volume import Array, Volume
 
 
-def encoder_features(
-    image: Volume, roi: Volume, encoders: Sequence[Encoder], only: list[str] | None
-) -> dict[str, float]:
-    """An encoder none of whose features is wanted is not run."""
-    features, makers = {}, set(map(maker_of, only or []))
-    for place, encoder in enumerate(encoders):
-        if only is None or encoder_name(place) in makers:
-            features |= _named(encoder_name(place), encode(image, roi, encoder))
-    return features
+def encoder_features(image: Volume, roi: Volume, encoders: dict[str, Encoder]) -> dict[str, float]:
+    found = (_named(name, encode(image, roi, encoder)) for name, encoder in encoders.items())
+    return {name: value for own in found for name, value in own.items()}
 
 
 def network_features(image: Volume, roi: Volume, network: Network, weights: bytes) -> dict[str, float]:

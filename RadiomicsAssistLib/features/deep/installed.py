@@ -6,6 +6,10 @@ from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.features.deep.library import NEEDS_DEEP
 
 
+def is_installed() -> bool:
+    return all(map(find_spec, ("torch", "monai", "safetensors")))
+
+
 def check_installed() -> None:
-    if not all(map(find_spec, ("torch", "monai", "safetensors"))):
+    if not is_installed():
         raise Refusal(NEEDS_DEEP)

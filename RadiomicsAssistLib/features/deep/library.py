@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from RadiomicsAssistLib.errors import Refusal
@@ -38,6 +38,8 @@ class Source:
 
     name: str
     revision: str | None = None
+    # Of its weights, where that is known.
+    bytes: int | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         if self.revision and not (_HUB_NAME.fullmatch(self.name) and re.fullmatch("[0-9a-f]{40}", self.revision)):
@@ -79,5 +81,5 @@ class Source:
 
 
 def download_question(sources: list[Source]) -> str:
-    names = " and ".join(map(str, sources))
+    names = " and ".join(f"{one} ({one.bytes / 1e6:.0f} MB)" if one.bytes else str(one) for one in sources)
     return f"Download the encoder {names} from {hub_address()}? It has a licence of its own. No image is sent."

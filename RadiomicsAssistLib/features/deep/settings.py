@@ -19,8 +19,9 @@ class Encoder(Schema):
     # OWNER/MODEL on Hugging Face with the commit, or a folder without one.
     name: Annotated[str, StringConstraints(min_length=1)]
     revision: Annotated[str, StringConstraints(pattern="^[0-9a-f]{40}$")] | None = None
-    # Of the weights. Training fills it in, so that a model never runs on other weights than it was fitted to.
+    # Of the weights. Training fills both in, so that a model never runs on other weights than it was fitted to.
     sha256: Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")] | None = None
+    bytes: PositiveInt | None = None
     # Around the ROI's square, on each side, as a share of its width.
     margin: Annotated[float, Field(ge=0, le=4)] = 0.1
     size: Annotated[int, Field(ge=28, le=1036)] = 224
@@ -45,7 +46,7 @@ class Encoder(Schema):
 
     @property
     def source(self) -> Source:
-        return Source(self.name, self.revision)
+        return Source(self.name, self.revision, self.bytes)
 
 
 class Network(Schema):

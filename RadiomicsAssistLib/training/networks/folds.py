@@ -26,7 +26,7 @@ class Learnt:
     # By cohort, with the features of the networks that were fitted on all training cases; and those, by input.
     datasets: dict[str, Dataset]
     weights: dict[str, bytes]
-    # The training cohort, with the features of the networks that were fitted without these folds.
+    # The training cohort, with the features of the networks that were fitted without these folds. Empty if none.
     without: dict[tuple[int, ...], Dataset]
 
 
@@ -36,7 +36,7 @@ def learn_features(
     """`folder` keeps checkpoints and finished networks, under names that change with anything that they saw."""
     datasets, weights, training = dict(design.datasets), {}, design.datasets[TRAINING]
     without = dict.fromkeys(left_out_sets(design.folds.max() + 1), training)
-    networks = {name: wanted.network for name, wanted in intake.inputs.items() if wanted.network}
+    networks = {name: network for name in training.cutouts if (network := intake.inputs[name].network)}
     fits = [(name, left_out) for name in networks for left_out in [*without, ()]]
     total, done = sum(networks[name].epochs for name, _ in fits), 0
     for name, left_out in fits:
@@ -61,11 +61,9 @@ def learn_features(
             datasets, weights[name] = wider, kept
         done += network.epochs
 
-    def lean(dataset: Dataset) -> Dataset:
-        """The folds' jobs travel to other processes, which have no use for the images."""
-        return replace(dataset, cutouts={})
-
-    return Learnt(datasets, weights, {left_out: lean(dataset) for left_out, dataset in without.items()})
+    # The folds' jobs travel to other processes, which have no use for the images.
+    lean = {left_out: replace(dataset, cutouts={}) for left_out, dataset in without.items()}
+    return Learnt(datasets, weights, lean if networks else {})
 
 
 @dataclass(frozen=True)

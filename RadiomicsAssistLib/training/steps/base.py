@@ -13,7 +13,7 @@ from RadiomicsAssistLib.images.volume import Array
 from RadiomicsAssistLib.training.transforms import Select, Transform
 from RadiomicsAssistLib.validation import Schema
 
-COLUMN = np.dtype([("name", object), ("is_clinical", bool), ("icc", float)])
+COLUMN = np.dtype([("name", object), ("kind", "U9"), ("icc", float)])
 
 
 @dataclass(frozen=True)
@@ -60,10 +60,10 @@ class Step(Schema):
 class Scoped(Step):
     """A step that can be confined to one kind of column. The others pass it by."""
 
-    only: Literal["all", "radiomics", "clinical"] = "all"
+    only: Literal["all", "radiomics", "deep", "clinical"] = "all"
 
     def split(self, sample: Sample) -> tuple[Array, Array]:
-        is_subject = (sample.columns["is_clinical"] == (self.only == "clinical")) | (self.only == "all")
+        is_subject = (sample.columns["kind"] == self.only) | (self.only == "all")
         return np.flatnonzero(is_subject), np.flatnonzero(~is_subject)
 
 

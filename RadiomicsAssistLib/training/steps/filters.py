@@ -1,6 +1,6 @@
 """Steps that keep the columns which pass a test."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat
@@ -9,7 +9,7 @@ from scipy.stats import rankdata
 from RadiomicsAssistLib.images.volume import Array
 from RadiomicsAssistLib.stats.comparisons import two_group_p
 from RadiomicsAssistLib.stats.logistic import fit_logistic
-from RadiomicsAssistLib.training.steps.base import Filter, Sample, best_first
+from RadiomicsAssistLib.training.steps.base import Filter, Sample, Step, best_first
 from RadiomicsAssistLib.training.steps.rankings import anova_f, unit_columns
 
 Fraction = Annotated[float, Field(gt=0, le=1)]
@@ -21,6 +21,17 @@ _FAMILIAR = ("original_shape_MeshVolume", "original_shape_Maximum3DDiameter", "o
 
 def _passing(passes: Array, merits: Array) -> Array:
     return np.flatnonzero(passes) if passes.any() else best_first(merits)[:1]
+
+
+class Keep(Step):
+    """Lets the members of a vote each read one kind of feature. A model that has none of that kind keeps its own."""
+
+    words = "keeping the {kind} features"
+    kind: Literal["radiomics", "deep", "clinical"]
+
+    def fit(self, sample: Sample) -> Sample:
+        columns = np.flatnonzero(sample.columns["kind"] == self.kind)
+        return sample.keeping(columns) if columns.size else sample
 
 
 class Variance(Filter):

@@ -55,7 +55,8 @@ class Pca(Scoped):
         weights = np.zeros((len(sample.columns), kept.size + others.size))
         weights[subjects, : kept.size] = axes * np.sign(axes[np.abs(axes).argmax(axis=0), range(kept.size)])
         weights[others, kept.size + np.arange(others.size)] = 1
-        components = np.array([(f"PC{n + 1}", self.only == "clinical", np.nan) for n in range(kept.size)], COLUMN)
+        kind = "radiomics" if self.only == "all" else self.only
+        components = np.array([(f"PC{n + 1}", kind, np.nan) for n in range(kept.size)], COLUMN)
         return centred.through(Project(weights), np.concatenate([components, sample.columns[others]]))
 
 
