@@ -55,7 +55,7 @@ def split_zone(feature: str) -> tuple[str, str]:
 
 def zone_features(image: Volume, roi: Volume, zones: Zones, params: Params, only: list[str] | None) -> dict[str, float]:
     """`params` are the ROI's own, and `only` may name features of other kinds too."""
-    features, wanted = {}, list(map(split_zone, only or []))
+    features, wanted = dict[str, float](), list(map(split_zone, only or []))
     for name, scaled, zone in zones_of(image, roi, zones, params):
         own = None if only is None else [feature for where, feature in wanted if where == name]
         if own == []:

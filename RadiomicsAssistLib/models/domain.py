@@ -31,7 +31,9 @@ class Span(Schema):
 class Domain(Schema):
     # By input, and then by the names of `TRAITS`.
     traits: dict[str, dict[str, Span]] = {}
-    # Of the model's features that are numbers, whatever their kind, as filled in and harmonised.
+    # Of the model's features that are numbers, as filled in and harmonised. None is a deep one.
     features: dict[str, Span] = {}
+    # Of how far an image's deep features together lie from their mean, by their bar.
+    deep: dict[str, Span] = {}
     # By feature as measured, and then by the class's number: its values at `PERCENTILES`. None for a small class.
     by_class: dict[str, list[tuple[float, float, float, float, float] | None]] = {}

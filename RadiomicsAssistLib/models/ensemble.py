@@ -30,7 +30,8 @@ class Ensemble:
 
     def __init__(self, vote: Vote, graphs: dict[str, bytes]) -> None:
         self.vote = vote
-        self._members = [Member(graphs[name]) for name in vote.weights]
+        self.members = [Member(graphs[name]) for name in vote.weights]
+        self.columns = [np.array(vote.columns[name]) for name in vote.weights] if vote.columns else []
         self.background = np.array(vote.background, dtype=np.float32)
         self.levels = np.array(vote.levels or [0] * len(vote.features))
         self.projection = np.array(vote.projection.weights) if vote.projection else None
@@ -67,15 +68,22 @@ class Ensemble:
             columns.astype(float) @ self.projection + self.vote.projection.offsets if self.vote.projection else columns
         )
 
+    def _votes(self, inputs: Array) -> list[Array]:
+        return [
+            member(inputs[:, self.columns[place]] if self.columns else inputs)
+            for place, member in enumerate(self.members)
+        ]
+
     def vote_on(self, inputs: Array) -> Array:
-        votes = [member(inputs) for member in self._members]
+        return self.counted(self._votes(inputs))
+
+    def counted(self, votes: list[Array]) -> Array:
         mean_vote = np.average(votes, axis=0, weights=list(self.vote.weights.values()))
         return calibrated(mean_vote, self.vote.slope, np.array(self.vote.intercepts))
 
     def opinions(self, rows: Array) -> Array:
         """Members x cases x classes, for prepared rows: the probabilities if all members agreed with each one."""
-        inputs = self.inputs(rows)
-        votes = np.array([member(inputs) for member in self._members])
+        votes = np.array(self._votes(self.inputs(rows)))
         return calibrated(votes, self.vote.slope, np.array(self.vote.intercepts))
 
     def probabilities(self, rows: Array) -> Array:

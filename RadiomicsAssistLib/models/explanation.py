@@ -35,6 +35,8 @@ def explain(ensemble: Ensemble, case: Array, most_rounds: int = _MOST_ROUNDS) ->
     """How the probabilities get from their mean over the background to those of a prepared `case`."""
     background = ensemble.background
     baselines = ensemble.probabilities(background).mean(axis=0)
+    if ensemble.columns and ensemble.projection is None:
+        return Explanation(baselines, _by_members(ensemble, case, most_rounds).mean(axis=0))
     if ensemble.projection is None:
         credits = shapley(ensemble.probabilities, case, background, most_rounds, ensemble.places)
         return Explanation(baselines, credits.mean(axis=0))
@@ -50,6 +52,31 @@ def explain(ensemble: Ensemble, case: Array, most_rounds: int = _MOST_ROUNDS) ->
         (steps[..., None] * (ensemble.projection @ rates)).mean(axis=0),
     )
     return Explanation(baselines, contributions)
+
+
+def _by_members(ensemble: Ensemble, case: Array, most_rounds: int) -> Array:
+    """The same walks, over each member's own columns side by side.
+
+    A member that reads one bar, such as thousands of deep features, can only give its vote for the case or for the
+    background row. So its votes are switched in place of its columns, and it is run only once.
+    """
+    places = ensemble.places[encoded_sources(ensemble.levels)]
+    ours, theirs = ensemble.inputs(case[None]), ensemble.inputs(ensemble.background)
+    blocks, bars, functions = [], [], list[Function]()
+    for member, columns in zip(ensemble.members, ensemble.columns, strict=True):
+        reads_one = not np.ptp(places[columns])
+        blocks.append(
+            np.vstack([member(rows[:, columns]) if reads_one else rows[:, columns] for rows in (ours, theirs)])
+        )
+        bars.append(np.resize(places[columns], blocks[-1].shape[1]))
+        functions.append(np.asarray if reads_one else member)
+    rows, edges = np.hstack(blocks, dtype=np.float32), np.cumsum(list(map(len, bars)))[:-1]
+
+    def function(mixed: Array) -> Array:
+        parts = zip(functions, np.hsplit(mixed, edges), strict=True)
+        return ensemble.counted([own(part) for own, part in parts])
+
+    return shapley(function, rows[0], rows[1:], most_rounds, np.concatenate(bars))
 
 
 def shapley(

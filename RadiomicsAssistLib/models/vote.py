@@ -35,6 +35,8 @@ class Vote(Schema):
     harmonisation: Harmonisation | None = None
     projection: Projection | None = None
     weights: Annotated[dict[str, PositiveFloat], Field(min_length=1)]
+    # The columns that each member takes, if not all.
+    columns: dict[str, list[NonNegativeInt]] = {}
     # Platt scaling, applied to the logarithm of the weighted mean. An intercept for each class.
     slope: float
     intercepts: Annotated[list[float], Field(min_length=2)]

@@ -31,6 +31,7 @@ CLASSIFIERS: dict[str, tuple[str, dict[str, Any]]] = {
     "mlp": ("sklearn.neural_network.MLPClassifier", {}),
     "naive-bayes": ("sklearn.naive_bayes.GaussianNB", {}),
     "gaussian-process": (f"{_OURS}.GaussianProcess", {}),
+    "kernel-ridge": ("RadiomicsAssistLib.training.kernel_ridge.KernelRidge", {}),
     "decision-tree": ("sklearn.tree.DecisionTreeClassifier", {}),
     "dummy": ("sklearn.dummy.DummyClassifier", {}),
 }
@@ -52,7 +53,7 @@ class Classifier:
         path, defaults = CLASSIFIERS[self.kind]
         module, _, name = path.rpartition(".")
         made = getattr(import_module(module), name)
-        has_seed = self.kind not in ("svm", "gaussian-process", "lda", "naive-bayes")
+        has_seed = self.kind not in ("svm", "gaussian-process", "kernel-ridge", "lda", "naive-bayes")
         # XGBoost takes any name, and ignores what it does not know.
         if self.kind == "xgboost" and (unknown := dict(self.settings).keys() - made().get_params().keys()):
             raise TypeError(f"it has no parameter {min(unknown)}")

@@ -1,7 +1,7 @@
 """A model's domain from its training cases, and how many held-out cases it would refuse."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -19,6 +19,8 @@ from RadiomicsAssistLib.training.roster import TRAINING
 _QUANTILES = (0.01, 0.5, 0.99)
 # The leeway, as a share of the way from the median to the span's end. Few cases show less of the tails, and get more.
 _LEEWAY, _LEEWAY_OF_ONE_CASE = 0.5, 40
+# In many dimensions all distances are much alike, and would leave next to no leeway. A share of the median one.
+_LEAST_DISTANCE_LEEWAY = 0.2
 _STORED_DIGITS = 3
 # Percentiles of fewer cases would be little more than those cases' own values.
 _LEAST_CASES_OF_A_CLASS = 10
@@ -31,6 +33,7 @@ Limits = tuple[float | None, float | None]
 class Example:
     traits: Traits
     features: dict[str, float]
+    distances: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -45,12 +48,12 @@ def fit_and_validate(
 ) -> FittedDomain:
     """`traits` are by case ID."""
     inputs = [name for name, one in intake.limited_to(ensemble.vote.needs).inputs.items() if one.region != "none"]
-    numbers = np.flatnonzero(ensemble.levels == 0)
+    numbers = np.flatnonzero((ensemble.levels == 0) & [name in ensemble.bars for name in ensemble.vote.features])
     names = [ensemble.vote.features[column] for column in numbers]
 
     def example(case: str, row: Array) -> Example:
         measured = {name: own for name, own in traits.get(case, {}).items() if name in inputs}
-        return Example(measured, dict(zip(names, row[numbers].tolist(), strict=True)))
+        return Example(measured, dict(zip(names, row[numbers].tolist(), strict=True)), ensemble.deep_distances(row))
 
     cohorts = {}
     for cohort, dataset in design.datasets.items():
@@ -77,6 +80,7 @@ def fit_domain(examples: list[Example], limits: dict[str, Limits]) -> Domain:
             for source in examples[0].traits
         },
         features={name: _span(np.array([one.features[name] for one in examples])) for name in examples[0].features},
+        deep={bar: _distance_span(np.array([one.distances[bar] for one in examples])) for bar in examples[0].distances},
     )
 
 
@@ -97,7 +101,9 @@ def _refused(domain: Domain, examples: dict[str, Example]) -> list[str]:
     return [
         case
         for case, example in examples.items()
-        if any(departure.is_far for departure in departures(domain, example.traits, example.features))
+        if any(
+            departure.is_far for departure in departures(domain, example.traits, example.features, example.distances)
+        )
     ]
 
 
@@ -113,6 +119,11 @@ def _trait_spans(cases: list[dict[str, float]], limits: Limits) -> dict[str, Spa
         "bright": spans["bright"].model_copy(update={"minimum": limits[0]}),
         "dark": spans["dark"].model_copy(update={"maximum": limits[1]}),
     }
+
+
+def _distance_span(distances: Array) -> Span:
+    """No case is too near the mean."""
+    return _span(distances, _LEAST_DISTANCE_LEEWAY * float(np.median(distances))).model_copy(update={"low": 0.0})
 
 
 def _span(values: Array, least_leeway: float = 0) -> Span:

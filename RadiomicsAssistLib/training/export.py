@@ -3,6 +3,7 @@
 import numpy as np
 
 from RadiomicsAssistLib.errors import Refusal
+from RadiomicsAssistLib.features.deep.names import maker_of
 from RadiomicsAssistLib.images.volume import Array
 from RadiomicsAssistLib.models.ensemble import Ensemble, Member
 from RadiomicsAssistLib.models.vote import Harmonisation, Projection, Vote, encoded_sources
@@ -22,12 +23,24 @@ def export(
     export_members = _projected if is_projected else _selected
     used, paths, projection = export_members(members, sources)
     width = len(projection.offsets) if projection else int(np.isin(sources, used).sum())
-    graphs = {name: to_onnx(width, paths[name], m.classifier, len(m.sample.columns)) for name, m in members.items()}
+    features, columns = [training.features[feature] for feature in used], {}
+    if not projection and any(map(maker_of, features)):
+        # Each member is handed only its own, so that an explanation can spare those that read only deep features.
+        columns = {name: path[0].columns.tolist() for name, path in paths.items() if isinstance(path[0], Select)}
+    graphs = {
+        name: to_onnx(
+            len(columns[name]) if columns else width,
+            paths[name][bool(columns) :],
+            member.classifier,
+            len(member.sample.columns),
+        )
+        for name, member in members.items()
+    }
 
     prepared = front.prepared(training.values, training.centres)[:, used]
     lines = {"scales": front.scales[:, used].tolist(), "shifts": front.shifts[:, used].tolist()}
     vote = Vote(
-        features=[training.features[feature] for feature in used],
+        features=features,
         fill=front.fill[used].tolist(),
         levels=training.levels[used].tolist(),
         harmonisation=Harmonisation(field=centre_field, **lines)
@@ -41,11 +54,12 @@ def export(
         background=group_means(prepared.astype(float), training.levels[used] > 0).tolist(),
         embeds_training_rows=any(embeds_rows(member.classifier) for member in members.values()),
     )
+    vote = vote.model_copy(update={"columns": columns} if columns else {})
     inputs, everything = Ensemble(vote, graphs).inputs(prepared), front(training.values, training.centres)
     for name, member in members.items():
         expected = member.classifier.predict_proba(applied(member.sample.transforms, everything).astype(np.float32))
         # A mean, because rounding may put a single case on the other side of a tree's split.
-        if not np.abs(Member(graphs[name])(inputs) - expected).mean() < 2e-3:
+        if not np.abs(Member(graphs[name])(inputs[:, columns.get(name, slice(None))]) - expected).mean() < 2e-3:
             raise Refusal(f"The classifier {name} cannot be stored faithfully with these settings. Choose others.")
     return vote, graphs
 

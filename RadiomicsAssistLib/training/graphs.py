@@ -14,6 +14,7 @@ from sklearn.linear_model import LogisticRegression
 
 from RadiomicsAssistLib.images.volume import Array
 from RadiomicsAssistLib.training.kernel_machines import OneAgainstRest, Svm
+from RadiomicsAssistLib.training.kernel_ridge import KernelRidge
 from RadiomicsAssistLib.training.transforms import Scale, Select, Squash, Transform
 
 _OPSET, _ML_OPSET = 15, 3
@@ -41,7 +42,7 @@ class _Graph:
 
 
 def embeds_rows(classifier: Any) -> bool:
-    return isinstance(classifier, OneAgainstRest) and not (
+    return isinstance(classifier, OneAgainstRest | KernelRidge) and not (
         isinstance(classifier, Svm) and classifier.kernel == "linear"
     )
 
@@ -58,7 +59,9 @@ def to_onnx(inputs: int, transforms: list[Transform], classifier: Any, width: in
             tensor = graph("Div", graph("Sub", tensor, transform.centres), transform.spreads)
         elif isinstance(transform, Squash):
             tensor = graph.double(graph("Asinh", graph.single(tensor)))
-    if scores := _scores(graph, tensor, classifier, width):
+    if isinstance(classifier, KernelRidge):
+        tensor = graph("Softmax", _ridge_scores(graph, tensor, classifier), axis=1)
+    elif scores := _scores(graph, tensor, classifier, width):
         # Of two classes only the second has a score.
         is_single = len(classifier.classes_) == 2 and not isinstance(classifier, DummyClassifier)
         scores = [graph("Mul", scores[0], 0.0)] * is_single + scores
@@ -88,11 +91,23 @@ def _scores(graph: _Graph, tensor: str, classifier: Any, width: int) -> list[str
     return [graph("Add", graph("MatMul", tensor, weights.T.astype(float)), np.asarray(intercepts, float))]
 
 
+def _similarities(graph: _Graph, tensor: str, rows: Array, gamma: float) -> str:
+    """The RBF kernel, in the precision of `rows`."""
+    own = graph("ReduceSumSquare", tensor, axes=[1])
+    distances = graph("Add", graph("Add", graph("MatMul", tensor, -2 * rows.T), own), np.square(rows).sum(axis=1))
+    return graph("Exp", graph("Mul", distances, np.array(-gamma, rows.dtype)))
+
+
+def _ridge_scores(graph: _Graph, tensor: str, ridge: KernelRidge) -> str:
+    """Centred values bear single precision, which makes an explanation several times quicker."""
+    centred = graph.single(graph("Sub", tensor, ridge.centre_))
+    near = _similarities(graph, centred, ridge.rows_.astype(np.float32), ridge.gamma_)
+    return graph("MatMul", near, ridge.weights_.astype(np.float32))
+
+
 def _kernel_score(graph: _Graph, tensor: str, classifier: OneAgainstRest, machine: Any) -> str:
     def similarities(rows: Array) -> str:
-        own = graph("ReduceSumSquare", tensor, axes=[1])
-        distances = graph("Add", graph("Add", graph("MatMul", tensor, -2 * rows.T), own), np.square(rows).sum(axis=1))
-        return graph("Exp", graph("Mul", distances, -float(classifier.gamma_)))
+        return _similarities(graph, tensor, rows, float(classifier.gamma_))
 
     if isinstance(classifier, Svm):
         is_linear = classifier.kernel == "linear"

@@ -71,7 +71,7 @@ def _further_features(wanted: ImageInput) -> Iterator[str]:
     if network := wanted.network:
         yield (
             f"A 3D ResNet-{network.depth} gave {network.width:,} pooled features of the z-scored box, resampled to "
-            f"{'x'.join(map(str, network.size))}. It was trained anew within every fold, for {network.epochs} epochs of "
+            f"{'x'.join(map(str, network.size))}. It was trained anew in every fold, for {network.epochs} epochs of "
             f"random crops and flips, on cross-entropy, with Adam from a rate of {network.learning_rate:g} down to 0."
         )
 

@@ -122,7 +122,7 @@ def _read(name: str, folder: Path, ancestors: int) -> dict[str, Any]:
 
 
 def _input(wanted: Any, protocol: Path) -> Any:
-    """Its `params` is a preset, a parameter file beside the protocol, or those themselves. An encoder may lie there too."""
+    """Its `params` is a preset, a file or the parameters themselves. Files and encoders may lie beside the protocol."""
     encoders = wanted.get("encoders") if isinstance(wanted, dict) else None
     for encoder in encoders if isinstance(encoders, list) else []:
         if (

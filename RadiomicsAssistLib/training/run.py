@@ -144,7 +144,7 @@ def build_models(
     design: Design,
     pipelines: list[Pipeline],
     execution: Execution,
-    without: dict[tuple[int, ...], Dataset],
+    without: dict[tuple[int, ...], Dataset] | None = None,
 ) -> list[Built]:
     """`without` has the training cohort anew for each set of left-out folds, if networks give some of its features."""
     centres = [name for name in design.centre_field.choices if name != OTHER_CENTRE] if design.centre_field else []

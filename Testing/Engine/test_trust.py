@@ -90,7 +90,7 @@ def test_held_out_cases_with_long_tails_pass_and_those_in_another_unit_do_not(ca
 
     def share_refused(factor):
         held_out = ({name: factor * value for name, value in one.features.items()} for one in examples[cases:])
-        return np.mean([any(found.is_far for found in departures(domain, {}, one)) for one in held_out])
+        return np.mean([any(found.is_far for found in departures(domain, {}, one, {})) for one in held_out])
 
     assert share_refused(1) <= 0.02
     assert share_refused(100) >= 0.95

@@ -53,8 +53,8 @@ def _transformer(config: Config, weights: Weights, picture: Tensor) -> Layers:
 
 def _tokens(config: Config, weights: Weights, picture: Tensor) -> tuple[Tensor, int]:
     """The class token, any registers and the patches; and how many patches make a row."""
-    projection = (weights[f"embeddings.patch_embeddings.projection.{part}"] for part in ("weight", "bias"))
-    patches = functional.conv2d(picture, *projection, stride=config["patch_size"])
+    kernel, bias = (weights[f"embeddings.patch_embeddings.projection.{part}"] for part in ("weight", "bias"))
+    patches = functional.conv2d(picture, kernel, bias, stride=config["patch_size"])
     places, registers = weights["embeddings.position_embeddings"], weights.get("embeddings.register_tokens")
     trained_side = round((places.shape[1] - 1) ** 0.5)
     grid = places[:, 1:].mT.unflatten(2, (trained_side, trained_side))

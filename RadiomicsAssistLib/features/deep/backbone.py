@@ -53,7 +53,7 @@ class Backbone:
         picture = (torch.tensor(view.pixels.copy()) - self._mean) / self._spread
         coverage, layers = torch.tensor(view.coverage.copy())[None].to(self._device), []
         for summary, places in self._forward(self._config, self._weights, picture.to(self._device)):
-            shares = functional.adaptive_avg_pool2d(coverage, places.shape[1:])
+            shares = functional.adaptive_avg_pool2d(coverage, (places.shape[1], places.shape[2]))
             within = _mean(places, shares)
             pools = {
                 "view": summary,

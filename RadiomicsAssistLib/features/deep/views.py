@@ -33,7 +33,7 @@ def views_of(image: Volume, roi: Volume, encoder: Encoder) -> Iterator[View]:
         sizes = np.delete(image.grid.spacing, axis)
         # Upright planes have the head at the top.
         voxels, mask = (np.moveaxis(one, axis, 0)[:, :: -1 if axis else 1] for one in (image.voxels, inside))
-        square = _square(mask.any(axis=0), sizes, encoder.margin)
+        square = _square(mask.max(axis=0), sizes, encoder.margin)
         for index in _slices(mask, encoder.slices):
             view = _view(voxels[index], mask[index], square, encoder)
             yield view
