@@ -38,7 +38,7 @@ class RadiomicsAssistWidget(ScriptedLoadableModuleWidget):
         super().setup()
         self.logic = RadiomicsAssistLogic()
         self.panel = AnalyzePanel(self.logic)
-        self.train_panel = TrainPanel(self.logic, self.use_model)
+        self.train_panel = TrainPanel(self.logic, self.use_model, self.panel.deep.offer)
         self.study_panel = StudyPanel(self.logic, self._set_reading)
         self.tabs = qt.QTabWidget()
         self.tabs.documentMode = True

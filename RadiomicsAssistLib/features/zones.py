@@ -18,7 +18,7 @@ from RadiomicsAssistLib.features.recipe import Recipe
 from RadiomicsAssistLib.features.settings import Params
 from RadiomicsAssistLib.images.roi_anchored import in_standard_frame
 from RadiomicsAssistLib.images.stretching import stretched
-from RadiomicsAssistLib.images.volume import Array, Grid, Volume
+from RadiomicsAssistLib.images.volume import Array, Box, Grid, Volume
 from RadiomicsAssistLib.validation import Schema
 
 Zone = Literal["lesion", "core", "wall", "rim", "around", "above", "below"]
@@ -93,19 +93,24 @@ def zones_of(image: Volume, roi: Volume, zones: Zones, params: Params) -> Iterat
         yield name, Volume(voxels, grid), Volume(masks[name], grid).trimmed()
 
 
-def _scaled(image: Volume, roi: Volume, radius_in_voxels: int, params: Params) -> tuple[Array, Array]:
+def scaled_box(image: Volume, roi: Volume) -> tuple[Box, float]:
+    """The part of the image that is scaled, and the radius of a disc or ball as large as the ROI."""
     dimensions, spacing = image.grid.dimensions, np.array(image.grid.spacing)
     is_axis = np.arange(3) >= 3 - dimensions
     size = np.count_nonzero(roi.voxels) * spacing[is_axis].prod()
     radius = (size / (math.pi if dimensions == 2 else 4 / 3 * math.pi)) ** (1 / dimensions)
-    box = roi.box.grown(np.ceil(_ROOM * radius / spacing) * is_axis)
+    return roi.box.grown(np.ceil(_ROOM * radius / spacing) * is_axis), radius
+
+
+def _scaled(image: Volume, roi: Volume, radius_in_voxels: int, params: Params) -> tuple[Array, Array]:
+    box, radius = scaled_box(image, roi)
     near = preprocess(image, params, box).cropped(box)
     # Where the image ends, its last voxels are repeated, so that no zone is empty.
     beyond = zip(np.subtract(near.box.start, box.start), np.subtract(box.stop, near.box.stop), strict=True)
     framed = in_standard_frame(Volume(np.pad(near.voxels, list(beyond), mode="edge"), image.grid))
     inside = in_standard_frame(Volume(roi.padded_to(box, bool), image.grid)).voxels
     lengths = np.multiply(inside.shape, framed.grid.spacing) * radius_in_voxels / radius
-    shape = np.where(is_axis, lengths.round(), 1).astype(int)
+    shape = np.where(np.arange(3) >= 3 - image.grid.dimensions, lengths.round(), 1).astype(int)
     if shape.prod() > _MOST_VOXELS or not (inside := stretched(inside, shape) > 0.5).any():
         raise Refusal("The ROI is too thin or too scattered to have zones. Outline one lesion, as a whole.")
     return stretched(framed.voxels, shape), inside

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from RadiomicsAssistLib.cases.clinical import ClinicalField
 from RadiomicsAssistLib.models.archive import damaged, read_archive
+from RadiomicsAssistLib.models.deep_needs import DeepNeeds, deep_needs
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Needs:
     # By feature and then by class, the percentiles of the training cases.
     percentiles: dict[str, dict[str, list[float]]] = field(default_factory=dict)
     holds_cases: bool = False
+    deep: DeepNeeds = field(default_factory=lambda: DeepNeeds(False, []))
 
     @property
     def roi(self) -> bool:
@@ -60,6 +62,7 @@ def _read(path: Path, modified: int, size: int) -> Needs:
                 for feature, rows in (manifest.get("domain") or {}).get("by_class", {}).items()
             },
             bool(manifest["vote"].get("embeds_training_rows")),
+            deep_needs(manifest),
         )
     except (KeyError, AttributeError, TypeError, ValueError):
         raise damaged(path, "its inputs are not described") from None

@@ -13,6 +13,7 @@ from RadiomicsAssistLib.models.needs import Needs
 from RadiomicsAssistSlicer import RESOURCES, samples
 from RadiomicsAssistSlicer.logic import RadiomicsAssistLogic
 from RadiomicsAssistSlicer.panel import saving
+from RadiomicsAssistSlicer.panel.deep_section import DeepSection
 from RadiomicsAssistSlicer.panel.editor import Editor, outlines_for
 from RadiomicsAssistSlicer.panel.export_section import ExportSection
 from RadiomicsAssistSlicer.panel.features_section import FeaturesSection
@@ -54,7 +55,8 @@ class AnalyzePanel(VTKObservationMixin):
         self.library = LibraryMenu(ui.libraryButton, self.models, logic.jobs)
         self._results = ResultsTable(ui.resultsTable, self._choose_segment)
         self.inputs = InputsSection(ui, logic, self._offer_outlines)
-        self.outlining = OutlineSection(ui, logic, self.inputs, self._outlined)
+        self.deep = DeepSection(ui, logic, lambda: self._analyze() if self._chosen else None)
+        self.outlining = OutlineSection(ui, logic, self.inputs, self._outlined, self.deep.offer)
         self.features = FeaturesSection(ui, logic)
         self.exports = ExportSection(ui, logic, lambda: self._chosen)
         self.worklist = WorklistSection(ui, logic, self._show_listed)
@@ -76,7 +78,7 @@ class AnalyzePanel(VTKObservationMixin):
         ui.analyzeAllButton.connect("clicked()", self._analyze_all)
         for label in (ui.setUpLabel, ui.deepLabel):
             label.text = label.text.format(folder=logic.engine.environment.home)
-        ui.deepBox.visible = ui.worklistBox.visible = False
+        ui.worklistBox.visible = False
         # They come and go with every stroke, which must not move the tools below them.
         for widget in (ui.progressBar, ui.cancelButton):
             (policy := widget.sizePolicy).setRetainSizeWhenHidden(True)
@@ -272,6 +274,7 @@ class AnalyzePanel(VTKObservationMixin):
         ui.stretchHolder.visible = not needs.roi
         self.inputs.show()
         self.outlining.show()
+        self.deep.show(needs.deep)
         ui.progressBar.visible = ui.cancelButton.visible = is_busy
         segmentation = ui.segmentationSelector.currentNode()
         line = status(self.logic, needs, chosen, self._source_image, segmentation, is_following=is_following)

@@ -28,10 +28,11 @@ class OutlineSection:
         logic: RadiomicsAssistLogic,
         inputs: InputsSection,
         on_outlined: Callable[[Any, list[str], bool], None],
+        offer_deep: Callable[[], None],
     ) -> None:
         """`on_outlined` gets the segmentation, its new segments, and whether they are what the model is for."""
         self._ui, self._logic, self._inputs, self._on_outlined = ui, logic, inputs, on_outlined
-        self._picker = Picker(self._picked)
+        self._picker, self._offer_deep = Picker(self._picked), offer_deep
         self._named: object = None
         self._is_present = self._needs_prompt = False
         self.further = [node_selector(IMAGE_TYPES, "", lambda _node: self.show()) for _ in range(_MOST_FURTHER_IMAGES)]
@@ -42,7 +43,6 @@ class OutlineSection:
         ui.segmenterSelector.connect("currentIndexChanged(int)", self._chosen)
         ui.openSegmenterButton.connect("clicked()", self._browse)
         ui.outlineButton.connect("clicked()", self.run)
-        ui.installDeepButton.connect("clicked()", self._install)
         self._chosen()
 
     @property
@@ -63,7 +63,7 @@ class OutlineSection:
             self._logic.preparation.download(self._segmenter, self._chosen)
         elif not self._logic.engine.has_deep:
             self._logic.jobs.drop(_("Automatic outlines need PyTorch and MONAI. Install them above."))
-            self._ui.deepBox.visible = True
+            self._offer_deep()
         elif not self._needs_prompt:
             self._outline(None)
         elif self._picker.is_active:
@@ -84,8 +84,6 @@ class OutlineSection:
             self._named = needs.outline
             self.choose(needs.outline.segmenter) if needs.outline else ui.segmenterSelector.setCurrentIndex(0)
         ui.segmenterLabel.visible = ui.segmenterRow.visible = needs.roi
-        ui.deepBox.visible = ui.deepBox.visible and not engine.has_deep
-        ui.installDeepButton.enabled = not engine.is_setting_up
         entry = published(self._segmenter)
         to_download = bool(entry) and not self._is_present
         ui.outlineButton.text = (
@@ -131,10 +129,6 @@ class OutlineSection:
             prompt,
             (outline.name, outline.segments) if outline else None,
         )
-
-    def _install(self) -> None:
-        self._logic.jobs.drop()
-        self._logic.engine.set_up_deep(with_gpu=self._ui.gpuCheckBox.checked)
 
     def _browse(self) -> None:
         if name := qt.QFileDialog.getExistingDirectory(slicer.util.mainWindow(), _("Open an Auto3DSeg model's folder")):

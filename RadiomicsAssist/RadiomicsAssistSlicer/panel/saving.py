@@ -21,9 +21,9 @@ def state_of(panel: AnalyzePanel) -> dict[str, Any]:
     ui, analyses, case, model = panel.ui, panel.logic.analyses, panel.worklist.case, Path(panel.models.path or "")
     node = slicer.mrmlScene.GetNodeByID
     results = ((key, analysis.stored) for key, analysis in analyses.by_segment.items())
-    bundled = model.stem if model in bundled_models().values() else None
+    is_bundled = model in bundled_models().values()
     return {
-        "model": {"path": str(model), "sha256": digest_of(model), "bundled": bundled},
+        "model": {"name_or_path": model.stem if is_bundled else str(model), "sha256": digest_of(model)},
         "images": [[name, node(node_id)] for name, node_id in analyses.selection.images.items()],
         "own_outlines": [[name, node(node_id)] for name, node_id in analyses.selection.outlines.items()],
         "clinical": list(analyses.selection.clinical.items()),
@@ -63,8 +63,7 @@ def restore(panel: AnalyzePanel, state: dict[str, Any]) -> None:
             panel.worklist.open(case.case_list, case)
 
 
-def _model(path: str, sha256: str, bundled: str | None) -> Path:
+def _model(name_or_path: str, sha256: str) -> Path:
     """On another computer the same file may be in the library."""
-    candidates = [Path(path)] * (not bundled) + list(known_models().values())
-    same = (other for other in candidates if digest_of(other) == sha256)
-    return next(same, bundled_models().get(bundled or "", Path(path)))
+    named = bundled_models().get(name_or_path, Path(name_or_path))
+    return next((path for path in (named, *known_models().values()) if digest_of(path) == sha256), named)

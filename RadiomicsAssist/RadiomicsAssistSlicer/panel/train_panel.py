@@ -8,17 +8,20 @@ import qt
 import slicer
 from slicer.i18n import tr as _
 
+from RadiomicsAssistLib.features.deep.library import Source, download_question
 from RadiomicsAssistLib.models.archive import MAIN_MODEL
 from RadiomicsAssistLib.training.seeds import seed_protocols
 from RadiomicsAssistSlicer import RESOURCES
 from RadiomicsAssistSlicer.engine.client import Listener
 from RadiomicsAssistSlicer.logic import RadiomicsAssistLogic
-from RadiomicsAssistSlicer.panel.widgets import chosen, offer, select_data
+from RadiomicsAssistSlicer.panel.widgets import chosen, confirm, offer, select_data
 
 
 class TrainPanel:
-    def __init__(self, logic: RadiomicsAssistLogic, use_model: Callable[[Path], None]) -> None:
-        self._logic, self._training = logic, logic.training
+    def __init__(
+        self, logic: RadiomicsAssistLogic, use_model: Callable[[Path], None], offer_deep: Callable[[], None]
+    ) -> None:
+        self._logic, self._training, self._offer_deep = logic, logic.training, offer_deep
         self.widget = slicer.util.loadUI(str(RESOURCES / "UI" / "Train.ui"))
         self.ui = ui = slicer.util.childWidgetVariables(self.widget)
         # The columns with few values, by the file that they are in.
@@ -103,9 +106,21 @@ class TrainPanel:
             "positive": chosen(ui.positiveSelector),
             "clinical_table": ui.clinicalPath.currentPath or None,
         }
-        self._training.train(
-            ui.protocolSelector.currentData, overrides, source, Path(ui.outPath.currentPath).absolute()
-        )
+        protocol, out = ui.protocolSelector.currentData, Path(ui.outPath.currentPath).absolute()
+        self._with_deep_parts(protocol, lambda: self._training.train(protocol, overrides, source, out))
+
+    def _with_deep_parts(self, protocol: str, train: Callable[[], None]) -> None:
+        def received(needs: dict[str, Any]) -> None:
+            if needs["extra"] and not self._logic.engine.has_deep:
+                self._offer_deep()
+                self._training.say(_("This protocol needs PyTorch and MONAI. Install them in the Analyze tab."))
+            elif not needs["downloads"]:
+                train()
+            elif confirm(download_question([Source(**source) for source in needs["downloads"]])):
+                self._training.start("download_encoders", {"protocol": protocol}, lambda _: train())
+
+        self._training.folder = None
+        self._training.start("protocol_deep_needs", {"protocol": protocol}, received)
 
     def _show(self) -> None:
         ui, training, is_ready = self.ui, self._training, self._logic.engine.is_ready

@@ -1,6 +1,7 @@
 """What outlasts a case: a worklist's edits, a saved scene, and exports."""
 
 import csv
+from pathlib import Path
 
 import numpy as np
 import pydicom
@@ -132,3 +133,13 @@ def check_a_saved_result_is_stale_if_its_case_changed_while_the_module_was_close
     driver.segmentation = slicer.util.getNode("Lesions")
     assert [row[2] for row in driver.table()] == ["benign", "stale"]
     assert f"The outline has changed. It was P(malignant) {before:.1%}" in driver.analysis(driver.large).message
+
+
+def check_a_scene_of_format_1_opens_with_its_result(driver):
+    slicer.util.loadScene(str(Path(__file__).parents[2] / "Engine" / "stored" / "phantom-format-1.mrb"))
+    settle()
+    [analysis] = driver.logic.analyses.by_segment.values()
+    assert driver.viewer.waterfall.prediction == analysis.prediction
+    assert round(analysis.prediction.probability, 3) == 0.893
+    # A later release may bundle another model under the name.
+    assert analysis.state.name == "CURRENT" or analysis.message.startswith("The model has changed. It was P(malignant)")
