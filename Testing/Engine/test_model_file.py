@@ -25,9 +25,10 @@ def rewritten(tmp_path, change):
     return path
 
 
-def test_a_format_1_file_gives_the_probabilities_it_gave_when_it_was_written():
-    expected = json.loads((STORED / "synthetic-format-1.json").read_text())
-    ensemble = load_model(STORED / "synthetic-format-1.ramodel").ensemble
+@pytest.mark.parametrize("version", range(1, archive.FORMAT_VERSION + 1))
+def test_a_stored_file_gives_the_probabilities_it_gave_when_it_was_written(version):
+    expected = json.loads((STORED / f"synthetic-format-{version}.json").read_text())
+    ensemble = load_model(STORED / f"synthetic-format-{version}.ramodel").ensemble
     assert ensemble.probabilities(np.array(expected["rows"]))[:, 1] == pytest.approx(
         expected["probabilities"], abs=1e-5
     )

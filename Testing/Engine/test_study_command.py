@@ -1,6 +1,7 @@
 """`radiomics-assist study`, from set-up to the report."""
 
 import json
+import shutil
 from pathlib import Path
 
 from studies import SETTINGS, read
@@ -38,3 +39,12 @@ def test_the_demonstration_can_be_read_and_analysed_and_says_that_it_is_syntheti
     assert "synthetic phantoms" in summary["simulated"]
     assert set(summary["mrmc"]["auc"]) == {"unaided", "aided"}
     assert "is not empty" in refused("study", "demo", "--out", tmp_path / "demo")
+
+
+def test_a_half_read_study_of_format_1_can_be_finished_and_analysed(tmp_path, fake, answer):
+    shutil.unpack_archive(Path(__file__).parent / "stored" / "synthetic-study-format-1.zip", tmp_path)
+    assert [reader["cases_read"] for reader in answer("study", "status", tmp_path / "study")["readers"]] == [6, 0]
+    assert len(read(tmp_path / "study-packages" / "Bo-round-1", fake, seconds=0.01)) == 12 - 4
+    assert answer("study", "collect", tmp_path / "study")["new_answers"] == 12
+    # The scripted ratings, in the cases' order: 0, 67, 29, 51, 13, 35.
+    assert answer("study", "analyze", tmp_path / "study")["mrmc"]["auc"] == {"unaided": 1, "aided": 1}
