@@ -3,6 +3,7 @@
 import numpy as np
 import onnxruntime
 
+from RadiomicsAssistLib.features.deep.names import bar_of
 from RadiomicsAssistLib.images.volume import Array
 from RadiomicsAssistLib.models.graph_checks import check_graph
 from RadiomicsAssistLib.models.vote import Vote, calibrated, encoded, filled
@@ -33,10 +34,28 @@ class Ensemble:
 
     def __init__(self, vote: Vote, graphs: dict[str, bytes]) -> None:
         self.vote = vote
-        self._members = [Member(graphs[name]) for name in vote.weights]
+        self.members = [Member(graphs[name]) for name in vote.weights]
+        self.columns = [np.array(vote.columns[name]) for name in vote.weights] if vote.columns else []
         self.background = np.array(vote.background, dtype=np.float32)
         self.levels = np.array(vote.levels or [0] * len(vote.features))
         self.projection = np.array(vote.projection.weights) if vote.projection else None
+        # What an explanation has, and each feature's place among them.
+        bars = list(map(bar_of, vote.features))
+        self.bars = {bar: place for place, bar in enumerate(dict.fromkeys(bars))}
+        self.places = np.array([self.bars[bar] for bar in bars])
+        # The columns of each bar of deep features.
+        self.deep = {bar: np.flatnonzero(self.places == self.bars[bar]) for bar in sorted({*bars} - {*vote.features})}
+
+    def bar_values(self, rows: Array) -> Array:
+        """Cases x bars. Deep features have no one value, and get NaN."""
+        values = np.asarray(rows, float)[:, np.unique(self.places, return_index=True)[1]]
+        values[:, [self.bars[bar] for bar in self.deep]] = np.nan
+        return values
+
+    def deep_distances(self, row: Array) -> dict[str, float]:
+        """How far each image's deep features lie from their mean in training."""
+        offsets = row - self.background.mean(axis=0, dtype=float)
+        return {bar: float(np.linalg.norm(offsets[columns])) for bar, columns in self.deep.items()}
 
     def prepared(self, rows: Array, centres: Array | None = None) -> Array:
         """With missing values filled in and, given each row's centre, harmonised."""
@@ -53,15 +72,22 @@ class Ensemble:
             columns.astype(float) @ self.projection + self.vote.projection.offsets if self.vote.projection else columns
         )
 
+    def _votes(self, inputs: Array) -> list[Array]:
+        return [
+            member(inputs[:, self.columns[place]] if self.columns else inputs)
+            for place, member in enumerate(self.members)
+        ]
+
     def vote_on(self, inputs: Array) -> Array:
-        votes = [member(inputs) for member in self._members]
+        return self.counted(self._votes(inputs))
+
+    def counted(self, votes: list[Array]) -> Array:
         mean_vote = np.average(votes, axis=0, weights=list(self.vote.weights.values()))
         return calibrated(mean_vote, self.vote.slope, np.array(self.vote.intercepts))
 
     def opinions(self, rows: Array) -> Array:
         """Members x cases x classes, for prepared rows: the probabilities if all members agreed with each one."""
-        inputs = self.inputs(rows)
-        votes = np.array([member(inputs) for member in self._members])
+        votes = np.array(self._votes(self.inputs(rows)))
         return calibrated(votes, self.vote.slope, np.array(self.vote.intercepts))
 
     def probabilities(self, rows: Array) -> Array:

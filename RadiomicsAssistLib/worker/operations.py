@@ -22,6 +22,7 @@ from RadiomicsAssistLib.models import prediction
 from RadiomicsAssistLib.models.archive import find_model
 from RadiomicsAssistLib.models.model import load_model
 from RadiomicsAssistLib.reports import wording
+from RadiomicsAssistLib.worker.deep_operations import DEEP_OPERATIONS
 from RadiomicsAssistLib.worker.export_operations import EXPORT_OPERATIONS
 from RadiomicsAssistLib.worker.scene_cases import scene_case
 from RadiomicsAssistLib.worker.scene_scans import SceneImage, scan_of
@@ -181,4 +182,5 @@ OPERATIONS: dict[str, Operation] = (
     | STUDY_OPERATIONS
     | WORKLIST_OPERATIONS
     | EXPORT_OPERATIONS
+    | DEEP_OPERATIONS
 )
