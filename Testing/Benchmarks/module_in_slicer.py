@@ -21,3 +21,5 @@ def main(folder):
 
 
 main(sys.argv[-1])
+# Loading a module removes this name, which the code that Slicer wraps around a script still needs.
+sys = importlib.import_module("sys")
