@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Mapping
+from io import FileIO
 from queue import SimpleQueue
 from typing import Any, BinaryIO, NoReturn
 
@@ -24,7 +25,7 @@ def serve(operations: Mapping[str, Operation]) -> NoReturn:
         _answer(requests.get(), operations, outgoing)
 
 
-def _take_over_pipes() -> tuple[BinaryIO, BinaryIO]:
+def _take_over_pipes() -> tuple[FileIO, BinaryIO]:
     """Moves the pipes off standard input and output, so that no library can print into them or block on them."""
     incoming, outgoing = os.fdopen(os.dup(0), "rb", buffering=0), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -32,12 +33,13 @@ def _take_over_pipes() -> tuple[BinaryIO, BinaryIO]:
     return incoming, outgoing
 
 
-def _listen(incoming: BinaryIO, requests: SimpleQueue[Message]) -> NoReturn:
+def _listen(incoming: FileIO, requests: SimpleQueue[Message]) -> NoReturn:
     """The pipe closes when Slicer cancels, quits or crashes. The worker then ends at once, even in mid-computation."""
-    decoder = Decoder()
+    # One buffer for good: a new one for each read, cut down to what arrived, leaves the heap ever more fragmented.
+    decoder, buffer = Decoder(), memoryview(bytearray(2**20))
     try:
-        while data := incoming.read(2**20):
-            for request in decoder.feed(data):
+        while count := incoming.readinto(buffer):
+            for request in decoder.feed(buffer[:count].tobytes()):
                 requests.put(request)
         os._exit(0)
     finally:

@@ -10,6 +10,7 @@ import sys
 import pytest
 
 from launcher import ROOT
+from run import WARM_UP
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +36,8 @@ def test_the_package_has_every_file_of_the_product(module):
 
 
 def test_the_slicer_tests_pass_on_the_package(module):
+    # Or the first check would spend its time limit on compiling.
+    subprocess.run([sys.executable, "-c", WARM_UP], cwd=module, check=True)
     environment = os.environ | {"RADIOMICS_ASSIST_MODULE": str(module)}
     assert subprocess.run([sys.executable, "-m", "pytest", "Testing/Slicer"], cwd=ROOT, env=environment).returncode == 0
 
