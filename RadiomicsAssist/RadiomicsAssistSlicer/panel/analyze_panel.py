@@ -22,6 +22,7 @@ from RadiomicsAssistSlicer.panel.library_menu import LibraryMenu
 from RadiomicsAssistSlicer.panel.model_chooser import ModelChooser
 from RadiomicsAssistSlicer.panel.outline_section import OutlineSection
 from RadiomicsAssistSlicer.panel.results_table import ResultsTable
+from RadiomicsAssistSlicer.panel.room import Room
 from RadiomicsAssistSlicer.panel.status import status
 from RadiomicsAssistSlicer.panel.worklist_section import WorklistSection
 from RadiomicsAssistSlicer.scene.listed_case import ListedCase
@@ -48,7 +49,7 @@ class AnalyzePanel(VTKObservationMixin):
         self._redraw.connect("timeout()", self._show)
 
         self._segments = NodeWatcher(self._changed)
-        self._memory = SceneMemory()
+        self._memory, self._room = SceneMemory(), Room()
         self.viewer = Viewer(logic.analyses, self._changed)
         self.editor = Editor(ui.segmentEditor, self._changed)
         self.models = ModelChooser(ui, self._inputs_chosen, logic.jobs.drop)
@@ -78,7 +79,7 @@ class AnalyzePanel(VTKObservationMixin):
         ui.analyzeAllButton.connect("clicked()", self._analyze_all)
         for label in (ui.setUpLabel, ui.deepLabel):
             label.text = label.text.format(folder=logic.engine.environment.home)
-        ui.worklistBox.visible = False
+        ui.setUpBox.visible = ui.worklistBox.visible = ui.resultsTable.visible = False
         # They come and go with every stroke, which must not move the tools below them.
         for widget in (ui.progressBar, ui.cancelButton):
             (policy := widget.sizePolicy).setRetainSizeWhenHidden(True)
@@ -92,6 +93,7 @@ class AnalyzePanel(VTKObservationMixin):
         self.addObserver(scene, scene.StartCloseEvent, self._put_away)
         self.addObserver(scene, scene.EndCloseEvent, self._offer_outlines)
         self.addObserver(scene, scene.EndImportEvent, self._offer_outlines)
+        self._room.make()
         self.viewer.layout.show()
         self._offer_outlines()
         self.logic.set_active(True)
@@ -105,6 +107,7 @@ class AnalyzePanel(VTKObservationMixin):
             self.removeObservers()
             self._put_away()
             self.viewer.layout.hide()
+            self._room.give_back()
             self.logic.set_active(False)
 
     def use(self, images: dict[str, Any], outlines: dict[str, Any], clinical: dict[str, str]) -> None:

@@ -19,6 +19,8 @@ from RadiomicsAssistSlicer.viewer.lesion import Lesion
 
 _GAP_PIXELS = 10
 _OUTLINE_PIXELS = 3
+# Between these, the text grows with the view.
+_FONT_SIZES = (12, 26)
 
 Rectangle = tuple[Array, Array]
 
@@ -38,7 +40,6 @@ class _Actors:
         self.outline.SetMapper(vtk.vtkPolyDataMapper2D())
         self.outline.GetProperty().SetLineWidth(_OUTLINE_PIXELS)
         style = self.label.GetTextProperty()
-        style.SetFontSize(14)
         style.SetLineSpacing(1.25)
         style.SetColor(colors.TEXT)
         style.SetBackgroundColor(colors.BACKGROUND)
@@ -58,6 +59,7 @@ class _Actors:
             self.outline.GetProperty().SetColor(mark.color)
         self.label.SetInput("\n".join(f" {line} " for line in mark.lines))
         self.label.GetTextProperty().SetFrameColor(mark.color or colors.MUTED)
+        self.label.GetTextProperty().SetFontSize(int(np.clip(slice_node.GetDimensions()[0] / 38, *_FONT_SIZES)))
         size = [0.0, 0.0]
         self.label.GetSize(self._renderer, size)
         position = _place(box, np.array(size), np.array(slice_node.GetDimensions()[:2]), taken)

@@ -91,7 +91,7 @@ class WaterfallPane(qt.QWidget):
         return next((name for name, area in self.classes.items() if area.contains(qt.QPointF(point))), None)
 
     def paintEvent(self, event: Any) -> None:
-        self._em = em = max(min(self.width / 38, self.height / 30), 10)
+        self._em = em = max(min(self.width / 38, self.height / 30, 30), 10)
         self.rows, self.classes = [], {}
         painter = qt.QPainter(self)
         try:
