@@ -4,6 +4,7 @@ import numpy as np
 import SimpleITK as sitk
 
 from RadiomicsAssistLib.study import coordination
+from RadiomicsAssistLib.training.seeds import seed_protocols
 from reference import nodules
 from studies import FakeClock, new_study, read, write_cohort
 from synthetic_cohorts import columns_of, dataset, write_columns
@@ -47,8 +48,10 @@ def segmenting(size, image, mask):
 
 def training(folder, cases, features):
     table = write_columns(folder / f"table-{cases}.csv", columns_of(dataset(8, cases, features)))
-    arguments = ["train", "default", "--table", table, "--outcome", "outcome", "--out", "OUT/model"]
-    return job("train", f"{cases} x {features:,} table", arguments, table=table)
+    protocol = folder / "five-folds.yaml"
+    protocol.write_text(seed_protocols()["default"].read_text(encoding="utf-8") + "validation: {folds: 5}\n")
+    arguments = ["train", protocol, "--table", table, "--outcome", "outcome", "--out", "OUT/model"]
+    return job("train", f"{cases} x {features:,} table", arguments, table=table, protocol=protocol)
 
 
 def analysing(folder, readers, cases):
@@ -75,7 +78,7 @@ def make_jobs(folder):
         predicting("a nodule", *nodule, folder / "one.csv"),
         predicting(scan_size, *scan, folder / "scan.csv"),
         predicting_list(nodules()[7::40], folder / "few.csv"),
-        predicting_list(nodules(), folder / "all.csv"),
+        predicting_list(nodules()[1::2], folder / "many.csv"),
         segmenting("a nodule", *nodule),
         segmenting(scan_size, *scan),
         training(folder, 80, 100),

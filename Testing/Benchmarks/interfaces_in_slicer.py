@@ -69,7 +69,7 @@ def train(driver, job):
     ui = widget.train_panel.ui
     ui.sourcePath.currentPath = job["table"]
     driver.logic.call("warm_up")
-    ui.protocolSelector.setCurrentText("default")
+    widget.train_panel.add_protocol(Path(job["protocol"]))
     ui.outcomeSelector.setCurrentText("outcome")
 
     def run():
