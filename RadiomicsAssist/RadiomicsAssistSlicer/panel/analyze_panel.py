@@ -91,8 +91,9 @@ class AnalyzePanel(VTKObservationMixin):
         self._is_open = True
         scene = slicer.mrmlScene
         self.addObserver(scene, scene.StartCloseEvent, self._put_away)
-        self.addObserver(scene, scene.EndCloseEvent, self._offer_outlines)
-        self.addObserver(scene, scene.EndImportEvent, self._offer_outlines)
+        self.addObserver(scene, scene.StartImportEvent, self._put_away)
+        # After the selectors, which only then take in the nodes of a scene that was closed or opened.
+        self.addObserver(scene, scene.EndBatchProcessEvent, self._offer_outlines, priority=-10)
         self._room.make()
         self.viewer.layout.show()
         self._offer_outlines()
@@ -136,7 +137,6 @@ class AnalyzePanel(VTKObservationMixin):
             self._memory.write(saving.state_of(self))
 
     def _recall(self) -> None:
-        """Not on the event of the import itself, when the selectors do not have the new nodes yet."""
         if self._memory.is_unread:
             try:
                 saving.restore(self, self._memory.read())
@@ -172,7 +172,7 @@ class AnalyzePanel(VTKObservationMixin):
 
     @property
     def _is_usable(self) -> bool:
-        return self._is_open and not slicer.mrmlScene.IsClosing() and not slicer.mrmlScene.IsImporting()
+        return self._is_open and not slicer.mrmlScene.IsBatchProcessing()
 
     def _inputs_chosen(self, *_event: Any) -> None:
         if self._is_usable:

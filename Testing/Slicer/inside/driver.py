@@ -173,9 +173,10 @@ class Driver:
         self.editor.activeEffect().setCommonParameter("BrushDiameterIsRelative", 0)
         self.editor.activeEffect().setCommonParameter("BrushAbsoluteDiameter", diameter)
         self.editor.activeEffect().setCommonParameter("BrushSphere", 1)
-        # The effect's options can widen the panel, which moves the views.
-        settle(0.2)
+        # The effect's options can widen the panel, which moves the views once the pointer enters one.
         widget = slicer.app.layoutManager().sliceWidget("Red")
+        self.hover(widget.sliceView().VTKWidget(), 50, 50)
+        settle(0.2)
         widget.mrmlSliceNode().JumpSliceByOffsetting(*ras)
         x, y, *_ = np.linalg.solve(slicer.util.arrayFromVTKMatrix(widget.mrmlSliceNode().GetXYToRAS()), [*ras, 1])
         slicer.util.clickAndDrag(widget, start=(int(x), int(y)), end=(int(x) + 1, int(y)), steps=2)

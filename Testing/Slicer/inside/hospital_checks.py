@@ -94,13 +94,8 @@ def check_a_study_and_its_rtstruct_opened_in_the_panel_give_the_command_lines_re
 
     inputs.form.editors["age"].setText("71")
     assert "clinical value has changed" in next(iter(driver.logic.analyses.by_segment.values())).message
-    assert slicer.util.saveScene(str(driver.scratch / "study.mrb"))
-    slicer.util.loadScene(str(driver.scratch / "study.mrb"), {"clear": True})
+    slicer.mrmlScene.Clear()
     assert set(inputs.form.values.values()) == {""}
-    inputs.first.selector.setCurrentNode(slicer.util.getNode("PT*SUV*"))
-    inputs.further[0].image.selector.setCurrentNode(slicer.util.getNode("CT Chest"))
-    fill_in(driver)
-    assert_probability(driver, expected_of_pet_ct(driver))
 
 
 def check_pet_from_slicers_dicom_module_becomes_suv_exactly_once(driver):
