@@ -1,15 +1,18 @@
 """The calipers, dotted lines and words that are burned into ultrasound pictures: finding, erasing and adding them."""
 
 import numpy as np
-from scipy.ndimage import binary_dilation, distance_transform_edt, label
+from scipy.ndimage import binary_dilation, distance_transform_edt, label, white_tophat
 
 _LEAST_TINT = 40
+# JPEG leaves the dots of a measuring line no colour, but no echo is so thin and so much brighter than its surroundings.
+_LEAST_CONTRAST = 70
 
 
 def marks_in(colours):
-    """Yellow and green pixels. Doppler flow is red or blue and belongs to the lesion; white marks are not found."""
+    """Yellow and green pixels, and thin bright ones. Doppler flow is red or blue, and belongs to the lesion."""
     red, green, blue = np.moveaxis(colours.astype(int), -1, 0)
-    return (green - blue > _LEAST_TINT) & (red - green < _LEAST_TINT)
+    is_thin = white_tophat(green, 3) > _LEAST_CONTRAST
+    return ((green - blue > _LEAST_TINT) | is_thin) & (red - green < _LEAST_TINT)
 
 
 def erased(colours):

@@ -146,9 +146,8 @@ def marks(model, folder):
         for number, case in cases.iterrows()
     }
     before = left_out_predictions(model, cases, folder, "unchanged")
-    print(
-        f"as they are: accuracy {(calls(before) == cases.class_name).mean():.2f}, {(calls(before) == 'refused').sum()} refused"
-    )
+    refused = (calls(before) == "refused").sum()
+    print(f"as they are: accuracy {(calls(before) == cases.class_name).mean():.2f}, {refused} refused")
     for name in ("erased", "swapped"):
         paths = [folder / f"{number}-{name}.png" for number in cases.index]
         for path, (number, case) in zip(paths, cases.iterrows(), strict=True):

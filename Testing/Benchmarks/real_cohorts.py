@@ -10,10 +10,18 @@ sys.path[:0] = [str(ROOT), str(ROOT / "Testing" / "Engine")]
 
 import pandas as pd
 
+from RadiomicsAssistLib import extract_features
 from RadiomicsAssistLib.cli.main import main
 from reference import DATA
 
 TABLES, SARCOMA, MMOTU = DATA / "feature-tables", DATA / "sts-sarcoma", DATA / "mmotu"
+
+
+def pet_readings(images, masks):
+    """The sarcomas come with no clinical data, so the two numbers of a routine PET report stand in for it."""
+    params = {"featureClass": {"suv": ["SUVmax", "MTV"]}}
+    found = [extract_features(image, mask, params, unit="SUV") for image, mask in zip(images, masks, strict=True)]
+    return {name: [own[f"original_suv_{name}"] for own in found] for name in ("SUVmax", "MTV")}
 
 
 def runs(folder):
@@ -26,7 +34,7 @@ def runs(folder):
     def sarcoma(name, **columns):
         labels = pd.read_csv(SARCOMA / "labels.csv").assign(case_id=lambda table: table.patient_id)
         paths = {key: [SARCOMA / one / f"{file}.nii.gz" for one in labels.case_id] for key, file in columns.items()}
-        unit = {"PET_unit": "SUV"} if "PET" in columns else {}
+        unit = {"PET_unit": "SUV", **pet_readings(paths["PET"], paths["PET_mask"])} if "PET" in columns else {}
         return [
             "--cases",
             written(name, labels.assign(**paths, **unit).to_csv(index=False)),
@@ -61,6 +69,8 @@ def runs(folder):
     head_and_neck += ["--clinical-table", TABLES / "Head-Neck-PET-CT_clinical.csv", "--ignore", "N_stage", "TNM_stage"]
     head_and_neck += ["Locoregional", "Distant", "Death"]
     pet_and_mr = "inputs: {PET: {modality: PT, unit: SUV, params: pet}, MR: {modality: MR, params: mr}}\noutline:"
+    # What one core can afford: the study's network would take it over a day.
+    pet_and_mr += "\nnetwork: {depth: 10, channels: 16, size: [32, 32, 24], epochs: 50}"
     mr = {"image": "MR_T1_image", "mask": "MR_T1_mask"}
     both = {"PET": "PET_image", "PET_mask": "PET_mask", "MR": "MR_T1_image", "MR_mask": "MR_T1_mask"}
     with (TABLES / "radmlbench" / "index.csv").open(encoding="utf-8") as file:

@@ -56,7 +56,7 @@ def test_every_classifier_is_stored_as_it_was_fitted_and_is_explained(name, clas
     ours, theirs = built.result.scores["unseen"], built.result.classifiers[name]["unseen"]
     assert ours.probabilities == pytest.approx(theirs.probabilities, abs=1e-3)
     assert nested_auc(data, built) == 0.5 if name == "dummy" else nested_auc(data, built) > 0.62
-    assert built.vote.embeds_training_rows == (name in ("svm", "gaussian-process"))
+    assert built.vote.embeds_training_rows == (name in ("svm", "gaussian-process", "kernel-ridge"))
     assert_explained(built, unseen)
 
 
