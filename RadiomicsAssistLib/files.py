@@ -3,7 +3,7 @@
 import errno
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from RadiomicsAssistLib.errors import Refusal
@@ -12,14 +12,23 @@ from RadiomicsAssistLib.errors import Refusal
 def shipped(folder: str) -> Path:
     """A wheel carries its data inside the package; a checkout and the Slicer extension keep it beside it."""
     package = Path(__file__).resolve().parent
-    return package / folder if (package / folder).is_dir() else package.parent / folder
+    return package / folder if (package / folder).exists() else package.parent / folder
 
 
 def files_in(path: Path) -> list[Path]:
     """The files of a folder at any depth, in order; or just the file."""
     if not path.is_dir():
         return [path]
-    return sorted(Path(folder, name) for folder, _, names in os.walk(path, followlinks=True) for name in names)
+    files, seen = list[Path](), set[Path]()
+    for folder, subfolders, names in os.walk(path, followlinks=True):
+        # Links can lead in a circle.
+        if (real := Path(folder).resolve()) in seen:
+            subfolders.clear()
+        else:
+            seen.add(real)
+            subfolders.sort()
+            files += [Path(folder, name) for name in names]
+    return sorted(files)
 
 
 @contextmanager
@@ -59,6 +68,14 @@ def replacing(path: Path) -> Iterator[Path]:
     with _scratch_for(path) as scratch:
         yield scratch
         scratch.replace(path)
+
+
+def write_together(contents: dict[Path, bytes]) -> list[Path]:
+    """No file appears until all have been written in full."""
+    with ExitStack() as stack:
+        for path, content in contents.items():
+            stack.enter_context(replacing(path)).write_bytes(content)
+    return list(contents)
 
 
 def check_output(path: Path, inputs: Iterable[Path]) -> None:

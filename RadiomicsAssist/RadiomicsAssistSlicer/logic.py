@@ -1,7 +1,5 @@
 """The engine and the analyses, joined to Slicer's scene. It needs no window."""
 
-import os
-import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -26,14 +24,7 @@ from RadiomicsAssistSlicer.scene.voxels import SceneVoxels, segment_name, segmen
 from RadiomicsAssistSlicer.scene.watcher import NodeWatcher
 from RadiomicsAssistSlicer.selection import WHOLE_CASE, SegmentKey, Selection
 from RadiomicsAssistSlicer.training import Training
-
-
-def _environment() -> Environment:
-    if python := os.environ.get("RADIOMICS_ASSIST_PYTHON"):
-        return Environment(python, home=None)
-    data_folder = Path(qt.QStandardPaths.writableLocation(qt.QStandardPaths.GenericDataLocation))
-    home = Path(os.environ.get("RADIOMICS_ASSIST_HOME") or data_folder / "RadiomicsAssist")
-    return Environment(shutil.which("PythonSlicer") or "PythonSlicer", home.absolute())
+from RadiomicsAssistSlicer.worklist import Worklist
 
 
 class RadiomicsAssistLogic(VTKObservationMixin):
@@ -42,7 +33,7 @@ class RadiomicsAssistLogic(VTKObservationMixin):
         # Called after any change to the engine's state or to an analysis.
         self.listeners: list[Callable[[], None]] = []
         self.scene = SceneVoxels()
-        self.engine = Engine(_environment(), QtProcess, self._notify)
+        self.engine = Engine(Environment.in_slicer(), QtProcess, self._notify)
         self.analyses = Analyses(self.engine, self.scene, self._notify)
         self._watcher = NodeWatcher(self._scene_changed)
         self.jobs = Jobs(self.engine, self._notify)
@@ -50,6 +41,7 @@ class RadiomicsAssistLogic(VTKObservationMixin):
         command = self.engine.environment.serve_command
         self.training = Training(Client(QtProcess, command), self._notify)
         self.coordination = LongWork(Client(QtProcess, command), self._notify)
+        self.worklist = Worklist(self.engine, Client(QtProcess, command), self._notify)
         self._is_active = True
         self.extraction: ExtractionRun | None = None
         self._table: Any = None
@@ -86,7 +78,7 @@ class RadiomicsAssistLogic(VTKObservationMixin):
     @property
     def is_busy(self) -> bool:
         return (
-            self.analyses.is_running
+            not self.analyses.is_idle
             or self.jobs.is_running
             or self.engine.is_setting_up
             or bool(self.extraction and self.extraction.is_running)
@@ -134,6 +126,7 @@ class RadiomicsAssistLogic(VTKObservationMixin):
         self.set_active(False)
         self.training.cancel()
         self.coordination.cancel()
+        self.worklist.close()
         self.engine.stop()
 
     def _scene_closing(self, *_: Any) -> None:

@@ -14,7 +14,7 @@ def add_model_argument(parser: ArgumentParser) -> None:
     parser.add_argument("--model", required=True, help="a bundled model, such as lung-nodule-ct, or a model file")
 
 
-def add_params_arguments(parser: ArgumentParser) -> None:
+def choose_params_arguments(parser: ArgumentParser) -> None:
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--params", help=f"a PyRadiomics parameter file, or a preset: {', '.join(PRESETS)}")
     choice.add_argument("--protocol", type=Path, help="a YAML file that names several images, or a segmenter")
@@ -46,6 +46,12 @@ def add_case_arguments(parser: ArgumentParser) -> None:
     _add_per_input(parser, "--mask", "PATH", "a label map, .seg.nrrd, DICOM SEG or RTSTRUCT")
     parser.add_argument("--clinical", action="append", default=[], metavar="FIELD=VALUE", help="a clinical value")
     add_list_arguments(parser, required=False)
+
+
+def add_export_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--report", type=Path, metavar="FILE", help="write a one-page report, as .pdf or .png")
+    parser.add_argument("--title", default="", help="the report's heading (default: its file's name)")
+    parser.add_argument("--dicom", type=Path, metavar="FOLDER", help="write a DICOM SEG and a structured report there")
 
 
 def _add_per_input(parser: ArgumentParser, flag: str, metavar: str, meaning: str) -> None:

@@ -1,18 +1,20 @@
 """`radiomics-assist`: parses the arguments, runs a command and turns refusals into exit statuses."""
 
 import argparse
+import atexit
 import gc
 import sys
 from pathlib import Path
 
 from RadiomicsAssistLib import __version__
-from RadiomicsAssistLib.cli import commands, segment_command, study_command, train_command
+from RadiomicsAssistLib.cli import commands, doctor_command, segment_command, study_command, train_command
 from RadiomicsAssistLib.cli.arguments import (
     add_case_arguments,
+    add_export_arguments,
     add_json_argument,
     add_model_argument,
-    add_params_arguments,
     check_case_arguments,
+    choose_params_arguments,
 )
 from RadiomicsAssistLib.cli.downloads import add_download_argument
 from RadiomicsAssistLib.errors import Refusal, message_for
@@ -32,7 +34,7 @@ def build_parser() -> argparse.ArgumentParser:
     demo.set_defaults(run=commands.demo)
 
     extract = subparsers.add_parser("extract", help="compute features for one case or a case list")
-    add_params_arguments(extract)
+    choose_params_arguments(extract)
     add_case_arguments(extract)
     extract.add_argument("--maps", type=Path, metavar="FOLDER", help="write voxel-wise maps there, as NRRD files")
     extract.add_argument("--engine", choices=["numba", "pyradiomics"], default="numba", help="(default: %(default)s)")
@@ -40,13 +42,14 @@ def build_parser() -> argparse.ArgumentParser:
     extract.set_defaults(run=commands.extract)
 
     verify = subparsers.add_parser("verify", help="compare the features of your cases with PyRadiomics'")
-    add_params_arguments(verify)
+    choose_params_arguments(verify)
     add_case_arguments(verify)
     verify.set_defaults(run=commands.verify)
 
     predict = subparsers.add_parser("predict", help="apply a model to one case or a case list")
     add_model_argument(predict)
     add_case_arguments(predict)
+    add_export_arguments(predict)
     add_download_argument(predict)
     predict.set_defaults(run=commands.predict)
 
@@ -64,6 +67,10 @@ def build_parser() -> argparse.ArgumentParser:
     contents.add_argument("path", type=Path)
     add_json_argument(contents)
     contents.set_defaults(run=commands.list_contents)
+
+    doctor = subparsers.add_parser("doctor", help="check this installation, and Slicer's set-up of the engine")
+    add_json_argument(doctor)
+    doctor.set_defaults(run=doctor_command.run)
     return parser
 
 
@@ -71,6 +78,8 @@ def main(argv: list[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
     # Importing numba makes many objects and no garbage, which the default threshold would sift again and again.
     gc.set_threshold(100_000)
+    # Nor is there any point in sifting them on the way out.
+    atexit.register(gc.freeze)
     # Redirected output on Windows would otherwise be in a code page that lacks some names and units.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
@@ -79,6 +88,9 @@ def main(argv: list[str] | None = None) -> int:
         arguments.run(arguments)
     except (Refusal, MemoryError) as error:
         print(f"radiomics-assist: {message_for(error)}", file=sys.stderr)
+        return 1
+    except ImportError as error:
+        print(f"radiomics-assist: A package does not load ({error}). Run radiomics-assist doctor.", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
