@@ -9,6 +9,7 @@ from RadiomicsAssistLib.features import catalog
 from RadiomicsAssistLib.features.intensity_classes import NAMES
 from RadiomicsAssistLib.features.settings import VoxelSettings
 from RadiomicsAssistLib.features.voxel_maps import extract_maps
+from RadiomicsAssistLib.features.zones import split_zone
 from RadiomicsAssistLib.images.volume import Volume
 from RadiomicsAssistLib.models.model import Model
 
@@ -18,9 +19,13 @@ RADII = {2: 4, 3: 2}
 
 def local_values(model: Model, case: Case, name: str) -> tuple[str, Volume]:
     """The input that the feature belongs to, and its map, which is NaN outside the ROI."""
+    if name in model.ensemble.deep:
+        raise Refusal("Deep features describe the lesion as a whole, so they have no map.")
     source, feature = model.intake.source_of(name)
     if feature is None:
         raise Refusal("A clinical value has no map.")
+    if split_zone(feature)[0]:
+        raise Refusal("It is measured in a zone of the rescaled lesion, so it has no map.")
     if catalog.split_name(feature)[1] not in NAMES:
         raise Refusal("It describes the outline as a whole, so it has no map.")
     region, recipe = find_regions(case, model.intake)[source], model.intake.inputs[source].recipe

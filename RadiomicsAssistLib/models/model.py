@@ -37,6 +37,8 @@ class Manifest(Schema):
             centres = len(self.intake.clinical[lines.field].choices) if lines.field in self.intake.clinical else 0
             if not 0 < centres <= len(lines.scales) == len(lines.shifts):
                 raise ValueError("harmonisation needs a clinical field that lists its centres")
+        if any(not one.revision and one.name != str(one.source) for one in self.intake.encoders):
+            raise ValueError("it names an encoder by its path, which could lead anywhere")
         own, bars = set(self.vote.features), set(map(bar_of, self.vote.features))
         if self.domain and not (set(self.domain.features) <= own & bars and set(self.domain.deep) <= bars - own):
             raise ValueError("the domain describes a feature that the model does not read")

@@ -71,6 +71,7 @@ def write_card(
         protocol.card.strip() or _text(f"Estimates {result.outcome}: {listed(result.classes)}."),
         "## Input",
         _text(f"{listed([*needs, *intake.clinical])}."),
+        _deep_needs(intake),
         "## Validation",
         f"{len(training.case_ids)} training cases ({listed(counts)}) of {len(set(training.patients))} patients, in "
         f"{protocol.validation.folds} folds grouped by patient. Every step, the search, the weights, the "
@@ -82,6 +83,13 @@ def write_card(
         f"**{HOLDS_CASES}**" * vote.embeds_training_rows,
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _deep_needs(intake: Intake) -> str:
+    if not (intake.encoders or any(one.network for one in intake.inputs.values())):
+        return ""
+    sources = dict.fromkeys(_text(str(encoder.source)) for encoder in intake.encoders)
+    return "It needs the `deep` extra" + f", and the encoder {listed(sources)}" * bool(sources) + "."
 
 
 def _text(name: str) -> str:

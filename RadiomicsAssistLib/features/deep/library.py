@@ -22,6 +22,10 @@ def cache_folder() -> Path:
     return Path(os.environ.get("RADIOMICS_ASSIST_CACHE") or _user_cache() / "radiomics-assist")
 
 
+def kept_encoders() -> Path:
+    return cache_folder() / "encoders"
+
+
 def hub_address() -> str:
     return (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
 
@@ -56,8 +60,8 @@ class Source:
     def folder(self) -> Path:
         if self.revision:
             return _hub_folder() / f"models--{self.name.replace('/', '--')}" / "snapshots" / self.revision
-        # A model that was trained elsewhere names a folder of that computer.
-        return path if (path := Path(self.name)).is_dir() else cache_folder() / "encoders" / self._own_name
+        # A protocol may give a path. A model gives only a name.
+        return path if (path := Path(self.name)).is_dir() else kept_encoders() / self._own_name
 
     @property
     def absent_files(self) -> list[str]:
