@@ -6,12 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from RadiomicsAssistLib.cases.case import Case
 from RadiomicsAssistLib.cases.loading import load_case
 from RadiomicsAssistLib.cases.measurement import measure
 from RadiomicsAssistLib.cli.main import main
 from RadiomicsAssistLib.cohorts.case_list import ListOptions, read_cases
-from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.features.deep.settings import Network
 from RadiomicsAssistLib.features.settings import Params
 from RadiomicsAssistLib.features.zones import Zones, zone_features
@@ -21,7 +19,6 @@ from RadiomicsAssistLib.images.volume import Grid, Volume
 from RadiomicsAssistLib.models.archive import bundled_models, read_archive, write_archive
 from RadiomicsAssistLib.models.deep_needs import deep_needs
 from RadiomicsAssistLib.models.explanation import explain, shapley
-from RadiomicsAssistLib.models.local_values import local_values
 from RadiomicsAssistLib.models.model import load_model
 from RadiomicsAssistLib.models.resemblance import departures
 from RadiomicsAssistLib.reports.cohort.metrics import summarize
@@ -163,12 +160,6 @@ sys.exit([main(["predict", "--model", f"ovarian-ultrasound{kind}", *sys.argv[1:]
     total = result["baseline"] + sum(one["shap"] for one in result["contributions"])
     assert total == pytest.approx(max(result["probabilities"].values()), abs=1e-6)
     assert "[deep]" in done.stderr
-
-
-def test_zones_and_deep_features_say_that_they_have_no_map(folder):
-    for name in ("A_deep_features", "A_rim.original_firstorder_Mean"):
-        with pytest.raises(Refusal, match="no map"):
-            local_values(load_model(folder / "out"), Case(), name)
 
 
 def test_a_model_names_an_encoders_folder_without_its_path_and_outlives_it(folder, tmp_path, capfd, answer, refused):

@@ -13,6 +13,7 @@ from RadiomicsAssistLib.models.needs import Needs
 from RadiomicsAssistSlicer import RESOURCES, samples
 from RadiomicsAssistSlicer.logic import RadiomicsAssistLogic
 from RadiomicsAssistSlicer.panel import saving
+from RadiomicsAssistSlicer.panel.deep_section import DeepSection
 from RadiomicsAssistSlicer.panel.editor import Editor, outlines_for
 from RadiomicsAssistSlicer.panel.export_section import ExportSection
 from RadiomicsAssistSlicer.panel.features_section import FeaturesSection
@@ -21,6 +22,7 @@ from RadiomicsAssistSlicer.panel.library_menu import LibraryMenu
 from RadiomicsAssistSlicer.panel.model_chooser import ModelChooser
 from RadiomicsAssistSlicer.panel.outline_section import OutlineSection
 from RadiomicsAssistSlicer.panel.results_table import ResultsTable
+from RadiomicsAssistSlicer.panel.room import Room
 from RadiomicsAssistSlicer.panel.status import status
 from RadiomicsAssistSlicer.panel.worklist_section import WorklistSection
 from RadiomicsAssistSlicer.scene.listed_case import ListedCase
@@ -47,14 +49,15 @@ class AnalyzePanel(VTKObservationMixin):
         self._redraw.connect("timeout()", self._show)
 
         self._segments = NodeWatcher(self._changed)
-        self._memory = SceneMemory()
+        self._memory, self._room = SceneMemory(), Room()
         self.viewer = Viewer(logic.analyses, self._changed)
         self.editor = Editor(ui.segmentEditor, self._changed)
         self.models = ModelChooser(ui, self._inputs_chosen, logic.jobs.drop)
         self.library = LibraryMenu(ui.libraryButton, self.models, logic.jobs)
         self._results = ResultsTable(ui.resultsTable, self._choose_segment)
         self.inputs = InputsSection(ui, logic, self._offer_outlines)
-        self.outlining = OutlineSection(ui, logic, self.inputs, self._outlined)
+        self.deep = DeepSection(ui, logic, lambda: self._analyze() if self._chosen else None)
+        self.outlining = OutlineSection(ui, logic, self.inputs, self._outlined, self.deep.offer)
         self.features = FeaturesSection(ui, logic)
         self.exports = ExportSection(ui, logic, lambda: self._chosen)
         self.worklist = WorklistSection(ui, logic, self._show_listed)
@@ -76,7 +79,7 @@ class AnalyzePanel(VTKObservationMixin):
         ui.analyzeAllButton.connect("clicked()", self._analyze_all)
         for label in (ui.setUpLabel, ui.deepLabel):
             label.text = label.text.format(folder=logic.engine.environment.home)
-        ui.deepBox.visible = ui.worklistBox.visible = False
+        ui.setUpBox.visible = ui.worklistBox.visible = ui.resultsTable.visible = False
         # They come and go with every stroke, which must not move the tools below them.
         for widget in (ui.progressBar, ui.cancelButton):
             (policy := widget.sizePolicy).setRetainSizeWhenHidden(True)
@@ -90,6 +93,7 @@ class AnalyzePanel(VTKObservationMixin):
         self.addObserver(scene, scene.StartCloseEvent, self._put_away)
         self.addObserver(scene, scene.EndCloseEvent, self._offer_outlines)
         self.addObserver(scene, scene.EndImportEvent, self._offer_outlines)
+        self._room.make()
         self.viewer.layout.show()
         self._offer_outlines()
         self.logic.set_active(True)
@@ -103,6 +107,7 @@ class AnalyzePanel(VTKObservationMixin):
             self.removeObservers()
             self._put_away()
             self.viewer.layout.hide()
+            self._room.give_back()
             self.logic.set_active(False)
 
     def use(self, images: dict[str, Any], outlines: dict[str, Any], clinical: dict[str, str]) -> None:
@@ -272,6 +277,7 @@ class AnalyzePanel(VTKObservationMixin):
         ui.stretchHolder.visible = not needs.roi
         self.inputs.show()
         self.outlining.show()
+        self.deep.show(needs.deep)
         ui.progressBar.visible = ui.cancelButton.visible = is_busy
         segmentation = ui.segmentationSelector.currentNode()
         line = status(self.logic, needs, chosen, self._source_image, segmentation, is_following=is_following)
