@@ -5,7 +5,8 @@ from itertools import count
 from pathlib import Path
 
 from RadiomicsAssistLib.models.archive import find_model, known_models, title_of
-from RadiomicsAssistLib.models.library import SUFFIX, copy_model, library_folder
+from RadiomicsAssistLib.models.copying import copy_model
+from RadiomicsAssistLib.models.library import SUFFIX, library_folder
 from RadiomicsAssistLib.models.model import load_model
 
 

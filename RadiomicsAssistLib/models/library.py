@@ -1,10 +1,7 @@
 """The user's own models, kept in one folder and known by name. Needs only the standard library."""
 
 import os
-import shutil
 from pathlib import Path
-
-from RadiomicsAssistLib.files import check_output, replacing
 
 SUFFIX = ".ramodel"
 
@@ -15,9 +12,3 @@ def library_folder() -> Path:
 
 def models_in(folder: Path) -> dict[str, Path]:
     return {path.stem: path for path in sorted(folder.glob(f"[!.]*{SUFFIX}"))}
-
-
-def copy_model(source: Path, target: Path) -> None:
-    check_output(target, [source])
-    with replacing(target) as scratch:
-        shutil.copyfile(source, scratch)

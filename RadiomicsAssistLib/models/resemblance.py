@@ -66,7 +66,7 @@ def check_resemblance(
             )
         if departure.trait is None:
             return (
-                f"{len(departure.features)} of {len(domain.features)} features are far from their training values: "
+                f"The case has {len(departure.features)} of {len(domain.features)} features far from the training values: "
                 f"{listed(map(label_of, departure.features), most=2)}."
             )
         source, name = departure.trait

@@ -3,7 +3,7 @@
 import numpy as np
 
 from RadiomicsAssistLib.images.volume import Array
-from RadiomicsAssistLib.stats.arithmetic import defined_mean, ratio
+from RadiomicsAssistLib.stats.arithmetic import ratio
 
 
 def placements(scores: Array, others: Array) -> Array:
@@ -25,12 +25,6 @@ def scored_classes(class_count: int) -> range:
     return range(1 if class_count == 2 else 0, class_count)
 
 
-def macro_auc(outcomes: Array, probabilities: Array) -> float:
-    """The mean one-versus-rest AUC of the classes present. `probabilities` is cases x classes."""
-    classes = scored_classes(probabilities.shape[1])
-    return float(defined_mean([auc(np.equal(outcomes, index), probabilities[:, index]) for index in classes]))
-
-
 def weighted_aucs(outcomes: Array, scores: Array, weights: Array) -> Array:
     """An AUC for each row of `weights`, which says how often each case counts."""
     positive = np.asarray(outcomes, dtype=bool)
@@ -42,31 +36,9 @@ def weighted_aucs(outcomes: Array, scores: Array, weights: Array) -> Array:
     return ratio(wins, weights[:, positive].sum(axis=1) * below[:, -1])
 
 
-def _counts_from(outcomes: Array, scores: Array) -> tuple[Array, Array, Array]:
-    """The distinct scores, falling, with the false and the true positives at or above each."""
+def roc_curve(outcomes: Array, scores: Array) -> tuple[Array, Array]:
+    """The false and true positive rates, from (0, 0) to (1, 1)."""
     positive = np.asarray(outcomes, dtype=bool)
     levels, level_of = np.unique(np.asarray(scores, dtype=float), return_inverse=True)
     false, true = (np.bincount(level_of[kept], minlength=len(levels))[::-1].cumsum() for kept in (~positive, positive))
-    return levels[::-1], false, true
-
-
-def roc_curve(outcomes: Array, scores: Array) -> tuple[Array, Array]:
-    """The false and true positive rates, from (0, 0) to (1, 1)."""
-    _, false, true = _counts_from(outcomes, scores)
     return ratio(np.r_[0, false], false[-1]), ratio(np.r_[0, true], true[-1])
-
-
-def youden_threshold(outcomes: Array, scores: Array) -> float:
-    """The midpoint between two scores with the greatest sensitivity plus specificity; of equals, the lowest.
-
-    Constant scores give that constant, and one class alone gives NaN.
-    """
-    levels, false, true = _counts_from(outcomes, scores)
-    if not len(levels) or not false[-1] or not true[-1]:
-        return np.nan
-    if len(levels) == 1:
-        return float(levels[0])
-    # In whole numbers, so that rounding does not choose among equals.
-    youden = (true * false[-1] - false * true[-1])[:-1]
-    best = np.flatnonzero(youden == youden.max())[-1]
-    return float(levels[best : best + 2].mean())

@@ -9,6 +9,7 @@ from typing import Any
 
 from RadiomicsAssistLib.cohorts.runs import outcomes_of
 from RadiomicsAssistLib.errors import Refusal, listed
+from RadiomicsAssistLib.models.copying import bring_segmenter
 from RadiomicsAssistLib.models.ensemble import Ensemble
 from RadiomicsAssistLib.models.fingerprints import packed
 from RadiomicsAssistLib.reports.cohort.report import write_report
@@ -119,6 +120,8 @@ def train(protocol: Protocol, source: Source, out: Path, execution: Execution) -
     )
     fingerprints = packed(one for case in design.cohorts[TRAINING].case_ids for one in study.fingerprints.get(case, []))
     with filling(out) as folder:
+        if intake.outline and intake.limited_to(built[0].vote.needs).needs_roi:
+            bring_segmenter(intake.outline.segmenter, out if out.is_dir() else folder)
         with steady():
             summary = write_report(result, folder) | {"exclusions": study.exclusions}
         (folder / "metrics.json").write_text(json.dumps(summary, indent=1, allow_nan=False), encoding="utf-8")

@@ -5,7 +5,7 @@ import csv
 import numpy as np
 
 from RadiomicsAssistLib.reports.cohort.results import CROSS_VALIDATION
-from RadiomicsAssistLib.stats.roc import macro_auc
+from RadiomicsAssistLib.stats.roc import auc, scored_classes
 from RadiomicsAssistLib.training.dataset import Dataset
 from RadiomicsAssistLib.training.fitting import Front, Method, first_sample
 from RadiomicsAssistLib.training.model_building import Combination, build_model
@@ -39,7 +39,10 @@ def build(data, steps=(), classifiers=None, rule="best", vote_size=None, folds=3
 def nested_auc(data, built):
     scores = built.result.scores[CROSS_VALIDATION]
     folds = [scores.folds == fold for fold in np.unique(scores.folds)]
-    return np.mean([macro_auc(data.outcomes[rows], scores.probabilities[rows]) for rows in folds])
+    classes = scored_classes(scores.probabilities.shape[1])
+    return np.mean(
+        [auc(data.outcomes[rows] == one, scores.probabilities[rows, one]) for rows in folds for one in classes]
+    )
 
 
 def columns_of(data, **further):

@@ -8,6 +8,7 @@ from hospital import write_model
 from RadiomicsAssistLib import Refusal
 from RadiomicsAssistLib.models.archive import bundled_models, find_model
 from RadiomicsAssistLib.models.importing import import_model
+from RadiomicsAssistLib.models.needs import needs_of
 
 
 @pytest.fixture
@@ -45,3 +46,18 @@ def test_a_damaged_model_is_not_imported(library, tmp_path):
     with pytest.raises(Refusal, match=r"cut\.ramodel is damaged"):
         import_model(path)
     assert not library.exists()
+
+
+def test_a_segmenters_folder_travels_with_its_model_and_replaces_no_other(library, tmp_path):
+    def model_with_segmenter(name):
+        (folder := tmp_path / name / "bones").mkdir(parents=True)
+        (folder / "labels.csv").write_text("LabelValue,Name\n1,bone\n")
+        (folder / "model.pt").write_text(name)
+        intake = {"inputs": {"image": {}}, "outline": {"segmenter": "bones"}}
+        return write_model(folder.parent / f"{name}.ramodel", intake, {"original_firstorder_Mean": (0, 1)})
+
+    kept = import_model(model_with_segmenter("first"))
+    assert needs_of(kept).outline.segmenter == str(library / "bones")
+    with pytest.raises(Refusal, match="another segmenter"):
+        import_model(model_with_segmenter("second"))
+    assert ((library / "bones" / "model.pt").read_text(), list(library.glob("*.ramodel"))) == ("first", [kept])

@@ -8,12 +8,12 @@ from scipy import stats
 from sklearn.decomposition import PCA
 from sklearn.feature_selection import RFE, f_classif, mutual_info_classif
 from sklearn.linear_model import LassoCV, MultiTaskLassoCV
+from sklearn.metrics import roc_curve
 from sklearn.model_selection import PredefinedSplit
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
 
 from RadiomicsAssistLib.images.phantom import LARGE_NODULE
-from RadiomicsAssistLib.stats.roc import youden_threshold
 from RadiomicsAssistLib.training.background import group_means
 from RadiomicsAssistLib.training.calibration import fit_calibration, smoothed_youden
 from RadiomicsAssistLib.training.combat import fit_combat
@@ -166,7 +166,8 @@ def test_calibration_undoes_a_known_distortion_and_the_threshold_is_steady():
         slope, intercepts = fit_calibration(np.column_stack([1 - vote, vote]), is_positive.astype(int))
         assert (slope, intercepts[1]) == pytest.approx((2, -1), abs=0.45)
         thresholds.append(smoothed_youden(1 / (1 + np.exp(-log_odds)), is_positive))
-        raw.append(youden_threshold(is_positive, 1 / (1 + np.exp(-log_odds))))
+        false, true, levels = roc_curve(is_positive, 1 / (1 + np.exp(-log_odds)))
+        raw.append(levels[np.argmax(true - false)])
     # For true probabilities the best threshold is the prevalence, 0.35.
     assert np.mean(thresholds) == pytest.approx(0.35, abs=0.02)
     assert np.std(thresholds) < 0.8 * np.std(raw)

@@ -12,7 +12,7 @@ from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.models.needs import Needs
 from RadiomicsAssistSlicer import RESOURCES, samples
 from RadiomicsAssistSlicer.logic import RadiomicsAssistLogic
-from RadiomicsAssistSlicer.panel import saving
+from RadiomicsAssistSlicer.panel.controls import set_up_controls, show_controls
 from RadiomicsAssistSlicer.panel.deep_section import DeepSection
 from RadiomicsAssistSlicer.panel.editor import Editor, outlines_for
 from RadiomicsAssistSlicer.panel.export_section import ExportSection
@@ -23,10 +23,10 @@ from RadiomicsAssistSlicer.panel.model_chooser import ModelChooser
 from RadiomicsAssistSlicer.panel.outline_section import OutlineSection
 from RadiomicsAssistSlicer.panel.results_table import ResultsTable
 from RadiomicsAssistSlicer.panel.room import Room
+from RadiomicsAssistSlicer.panel.saving import Saving
 from RadiomicsAssistSlicer.panel.status import status
 from RadiomicsAssistSlicer.panel.worklist_section import WorklistSection
 from RadiomicsAssistSlicer.scene.listed_case import ListedCase
-from RadiomicsAssistSlicer.scene.memory import SceneMemory
 from RadiomicsAssistSlicer.scene.nodes import drawn_on, new_segmentation, pair_by_pixel
 from RadiomicsAssistSlicer.scene.origins import is_picture
 from RadiomicsAssistSlicer.scene.watcher import NodeWatcher
@@ -49,7 +49,7 @@ class AnalyzePanel(VTKObservationMixin):
         self._redraw.connect("timeout()", self._show)
 
         self._segments = NodeWatcher(self._changed)
-        self._memory, self._room = SceneMemory(), Room()
+        self._saving, self._room = Saving(self), Room()
         self.viewer = Viewer(logic.analyses, self._changed)
         self.editor = Editor(ui.segmentEditor, self._changed)
         self.models = ModelChooser(ui, self._inputs_chosen, logic.jobs.drop)
@@ -71,19 +71,11 @@ class AnalyzePanel(VTKObservationMixin):
         ui.segmentationSelector.connect(
             "nodeAdded(vtkMRMLNode*)", lambda _node: qt.QTimer.singleShot(0, self._offer_outlines)
         )
-        ui.setUpButton.connect("clicked()", logic.engine.set_up)
-        ui.cancelButton.connect("clicked()", logic.cancel)
         ui.newLesionButton.connect("clicked()", self._begin_lesion)
         ui.openOutlinesButton.connect("clicked()", self._browse_outlines)
         ui.analyzeButton.connect("clicked()", self._analyze)
         ui.analyzeAllButton.connect("clicked()", self._analyze_all)
-        for label in (ui.setUpLabel, ui.deepLabel):
-            label.text = label.text.format(folder=logic.engine.environment.home)
-        ui.setUpBox.visible = ui.worklistBox.visible = ui.resultsTable.visible = False
-        # They come and go with every stroke, which must not move the tools below them.
-        for widget in (ui.progressBar, ui.cancelButton):
-            (policy := widget.sizePolicy).setRetainSizeWhenHidden(True)
-            widget.sizePolicy = policy
+        set_up_controls(ui, logic)
         # Also while the module is closed, so that no value outlives its patient.
         logic.addObserver(slicer.mrmlScene, slicer.mrmlScene.StartCloseEvent, self._forget)
 
@@ -103,7 +95,7 @@ class AnalyzePanel(VTKObservationMixin):
 
     def exit(self) -> None:
         if self._is_open:
-            self._remember()
+            self._saving.remember()
             self._is_open = False
             self.removeObservers()
             self._put_away()
@@ -132,21 +124,10 @@ class AnalyzePanel(VTKObservationMixin):
             self.show_case()
             self._analyze()
 
-    def _remember(self) -> None:
-        if self._is_usable and not self._memory.is_unread:
-            self._memory.write(saving.state_of(self))
-
-    def _recall(self) -> None:
-        if self._memory.is_unread:
-            try:
-                saving.restore(self, self._memory.read())
-            except Refusal as refusal:
-                self._refusal = str(refusal)
-
     def _forget(self, *_event: Any) -> None:
         self.worklist.close()
         self.inputs.forget_patient()
-        self._memory.forget()
+        self._saving.memory.forget()
 
     def _put_away(self, *_event: Any) -> None:
         self.outlining.stop_picking()
@@ -261,24 +242,14 @@ class AnalyzePanel(VTKObservationMixin):
     def _show(self) -> None:
         if not self._is_usable:
             return
-        self._recall()
-        ui, engine, analyses, chosen = self.ui, self.logic.engine, self.logic.analyses, self._chosen
+        self._refusal = self._saving.recall() or self._refusal
+        ui, analyses, chosen = self.ui, self.logic.analyses, self._chosen
         is_following = self._follow()
-        has_image, is_busy = bool(ui.imageSelector.currentNode()), self.logic.is_busy
-        ui.setUpBox.visible = not engine.is_ready
-        ui.setUpButton.enabled = not engine.is_setting_up
-        needs, is_free = self.inputs.needs, engine.is_ready and not self.logic.jobs.is_running
-        ui.newLesionButton.enabled, ui.openOutlinesButton.enabled = has_image, has_image and is_free
-        ui.analyzeButton.text = _("Outline and analyze") if needs.outline and not chosen else _("Analyze")
-        can_start = engine.is_ready and (has_image or not needs.inputs)
-        ui.analyzeButton.enabled = can_start and (bool(chosen) or (bool(needs.outline) and is_free))
-        ui.analyzeAllButton.enabled = can_start and bool(chosen)
-        ui.analyzeAllButton.visible = ui.segmentEditor.visible = ui.featuresBox.visible = needs.roi
-        ui.stretchHolder.visible = not needs.roi
+        needs = self.inputs.needs
+        show_controls(ui, self.logic, needs, has_choice=bool(chosen))
         self.inputs.show()
         self.outlining.show()
         self.deep.show(needs.deep)
-        ui.progressBar.visible = ui.cancelButton.visible = is_busy
         segmentation = ui.segmentationSelector.currentNode()
         line = status(self.logic, needs, chosen, self._source_image, segmentation, is_following=is_following)
         ui.statusLabel.text = self._refusal or line
@@ -287,4 +258,4 @@ class AnalyzePanel(VTKObservationMixin):
         self.exports.show()
         self.worklist.show()
         self.viewer.show(chosen, self.inputs.form.supposed, is_live=is_following)
-        self._remember()
+        self._saving.remember()

@@ -8,7 +8,8 @@ from slicer.i18n import tr as _
 
 from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.models.archive import title_of
-from RadiomicsAssistLib.models.library import SUFFIX, copy_model, library_folder
+from RadiomicsAssistLib.models.copying import copy_model
+from RadiomicsAssistLib.models.library import SUFFIX, library_folder
 from RadiomicsAssistLib.models.needs import needs_of
 from RadiomicsAssistSlicer.jobs import Jobs
 from RadiomicsAssistSlicer.panel.model_chooser import ModelChooser, model_files

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import slicer
 
+from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.models.archive import bundled_models, known_models
 from RadiomicsAssistSlicer.scene.listed_case import ListedCase
+from RadiomicsAssistSlicer.scene.memory import SceneMemory
 from RadiomicsAssistSlicer.scene.voxels import segment_name
 from RadiomicsAssistSlicer.seals import digest_of
 from RadiomicsAssistSlicer.selection import WHOLE_CASE, SegmentKey
@@ -17,7 +19,25 @@ if TYPE_CHECKING:
     from RadiomicsAssistSlicer.panel.analyze_panel import AnalyzePanel
 
 
-def state_of(panel: AnalyzePanel) -> dict[str, Any]:
+class Saving:
+    def __init__(self, panel: AnalyzePanel) -> None:
+        self._panel, self.memory = panel, SceneMemory()
+
+    def remember(self) -> None:
+        if not self.memory.is_unread and not slicer.mrmlScene.IsBatchProcessing():
+            self.memory.write(_state_of(self._panel))
+
+    def recall(self) -> str:
+        """Takes up what a scene has brought, or says why it cannot."""
+        try:
+            if self.memory.is_unread:
+                _restore(self._panel, self.memory.read())
+        except Refusal as refusal:
+            return str(refusal)
+        return ""
+
+
+def _state_of(panel: AnalyzePanel) -> dict[str, Any]:
     ui, analyses, case, model = panel.ui, panel.logic.analyses, panel.worklist.case, Path(panel.models.path or "")
     node = slicer.mrmlScene.GetNodeByID
     results = ((key, analysis.stored) for key, analysis in analyses.by_segment.items())
@@ -43,7 +63,7 @@ def state_of(panel: AnalyzePanel) -> dict[str, Any]:
     }
 
 
-def restore(panel: AnalyzePanel, state: dict[str, Any]) -> None:
+def _restore(panel: AnalyzePanel, state: dict[str, Any]) -> None:
     ui, analyses = panel.ui, panel.logic.analyses
     panel.worklist.close()
     panel.models.add(_model(**state["model"]))
