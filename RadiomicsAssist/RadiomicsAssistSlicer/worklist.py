@@ -71,6 +71,14 @@ class Worklist:
         self._compute()
         self._on_change()
 
+    def retry(self) -> None:
+        """The cases without a result, in a new process: what they lacked may have been installed."""
+        if self.path:
+            self._background.stop()
+            self.rows = {case_id: row for case_id, row in self.rows.items() if "error" not in row}
+            self.message = ""
+            self._compute()
+
     def _read_ahead(self, case_id: str) -> None:
         ahead: dict[str, Loaded] = {}
         self._ahead = ahead

@@ -65,8 +65,9 @@ def check_resemblance(
                 "those of nearly all training cases."
             )
         if departure.trait is None:
+            verb = "is far from its" if len(departure.features) == 1 else "are far from their"
             return (
-                f"The case has {len(departure.features)} of {len(domain.features)} features far from the training values: "
+                f"{len(departure.features)} of {len(domain.features)} features {verb} training values: "
                 f"{listed(map(label_of, departure.features), most=2)}."
             )
         source, name = departure.trait

@@ -104,7 +104,6 @@ def test_calibration_matches_glm():
 def test_multi_class_measures_match_scikit_learn_and_skip_an_absent_class(random):
     outcomes, probabilities = random.integers(3, size=90), random.dirichlet(np.ones(4), 90).round(1)
     predicted = probabilities.argmax(axis=1)
-    aucs = [metrics.roc_auc_score(outcomes == index, probabilities[:, index]) for index in range(3)]
     confusion = classification.confusion_matrices(outcomes, predicted, 4, np.ones((1, 90)))[0]
     assert (confusion == metrics.confusion_matrix(outcomes, predicted)).all()
     precision, recall, f1, _ = metrics.precision_recall_fscore_support(outcomes, predicted, labels=range(3))

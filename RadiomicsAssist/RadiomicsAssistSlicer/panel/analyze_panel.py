@@ -31,6 +31,7 @@ from RadiomicsAssistSlicer.scene.nodes import drawn_on, new_segmentation, pair_b
 from RadiomicsAssistSlicer.scene.origins import is_picture
 from RadiomicsAssistSlicer.scene.watcher import NodeWatcher
 from RadiomicsAssistSlicer.selection import WHOLE_CASE, SegmentKey, Selection
+from RadiomicsAssistSlicer.viewer.layout import show_whole
 from RadiomicsAssistSlicer.viewer.viewer import Viewer
 
 
@@ -114,7 +115,7 @@ class AnalyzePanel(VTKObservationMixin):
 
     def show_case(self) -> None:
         """Its image fills the views, with the slices through the lesion."""
-        slicer.util.setSliceViewerLayers(self._source_image, None, fit=True, rotateToVolumePlane=True)
+        show_whole(self._source_image)
         if key := self._chosen:
             self.viewer.bring_into_view(key)
 
@@ -168,6 +169,7 @@ class AnalyzePanel(VTKObservationMixin):
             if segmentation and image and is_picture(image):
                 pair_by_pixel(segmentation, image)
             self.editor.attach(segmentation, image)
+            self.viewer.layout.fit(image)
             selection = self.inputs.selection(self.models.path)
             self._segments.watch([self.ui.segmentationSelector.currentNodeID, *selection.images.values()])
             if not self.logic.jobs.is_running:

@@ -13,7 +13,7 @@ from RadiomicsAssistSlicer.logic import RadiomicsAssistLogic
 class DeepSection:
     def __init__(self, ui: Any, logic: RadiomicsAssistLogic, on_ready: Callable[[], None]) -> None:
         self._ui, self._logic, self._on_ready = ui, logic, on_ready
-        self._is_asked_for = False
+        self._is_asked_for, self._had_deep = False, logic.engine.has_deep
         ui.deepBox.visible = ui.encoderBox.visible = False
         ui.installDeepButton.connect("clicked()", self._install)
         ui.downloadEncoderButton.connect("clicked()", self._download)
@@ -26,6 +26,9 @@ class DeepSection:
         ui, engine = self._ui, self._logic.engine
         ui.deepBox.visible = engine.is_ready and not engine.has_deep and (self._is_asked_for or needs.extra)
         ui.installDeepButton.enabled = not engine.is_setting_up
+        if engine.has_deep and not self._had_deep:
+            self._had_deep = True
+            self._logic.worklist.retry()
         absent = [source for source in needs.downloads if source.needs_download]
         ui.encoderBox.visible = engine.has_deep and bool(absent)
         ui.encoderLabel.text = download_question(absent) * bool(absent)
@@ -37,4 +40,8 @@ class DeepSection:
 
     def _download(self) -> None:
         arguments = {"model": str(self._logic.analyses.selection.model)}
-        self._logic.jobs.start(_("Downloading"), "download_encoders", lambda: arguments, lambda _: self._on_ready())
+        self._logic.jobs.start(_("Downloading"), "download_encoders", lambda: arguments, self._downloaded)
+
+    def _downloaded(self, _result: None) -> None:
+        self._logic.worklist.retry()
+        self._on_ready()

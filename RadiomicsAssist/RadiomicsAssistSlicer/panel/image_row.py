@@ -10,6 +10,7 @@ from slicer.i18n import tr as _
 
 from RadiomicsAssistSlicer.logic import RadiomicsAssistLogic
 from RadiomicsAssistSlicer.scene.origins import declare_unit, declared_unit
+from RadiomicsAssistSlicer.viewer.layout import show_whole
 
 IMAGE_TYPES = ["vtkMRMLScalarVolumeNode", "vtkMRMLVectorVolumeNode"]
 
@@ -56,7 +57,7 @@ class ImageRow:
 
     def _opened(self, node: Any) -> None:
         self.selector.setCurrentNode(node)
-        slicer.util.setSliceViewerLayers(background=node, fit=True, rotateToVolumePlane=True)
+        show_whole(node)
 
     def _choose(self, found: list[dict[str, str]], read: Callable[[dict[str, str] | None], None]) -> None:
         if len(found) < 2:

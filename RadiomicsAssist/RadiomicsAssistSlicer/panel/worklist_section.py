@@ -48,11 +48,12 @@ class WorklistSection:
     def open(self, path: Path, case: ListedCase | None = None, place: int = 0) -> None:
         """At `place`, unless one of its cases is in the scene already."""
         if (model := self._logic.analyses.selection.model) and self.write_edits():
-            if self.case and self.case is not case:
-                self.case.remove()
+            earlier, self._shown = self.case, {}
             self._take(case)
-            self._shown = {}
             self._list.open(path.absolute(), model, lambda: None if case else self.go_to(place))
+            # Last, since the panel answers the removal by asking whether the list still fits the model.
+            if earlier:
+                earlier.remove()
 
     def follow_model(self) -> None:
         if self._list.path and self._list.model != self._logic.analyses.selection.model:

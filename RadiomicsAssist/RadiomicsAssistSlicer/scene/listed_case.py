@@ -37,10 +37,10 @@ class ListedCase:
         windows = replaced._windows() if replaced and replaced.is_present else {}
         if replaced:
             replaced.remove()
-        images = {
-            name: nodes.add_image(case_id + f" {name}" * (len(loaded["images"]) > 1), image["volume"], image["facts"])
-            for name, image in loaded["images"].items()
-        }
+        images = {name: nodes.add_image("", one["volume"], one["facts"]) for name, one in loaded["images"].items()}
+        for name, image in images.items():
+            # Slicer would number a name that it has seen before, which would read as another case's.
+            image.SetName(case_id + f" {name}" * (len(images) > 1))
         for name in windows.keys() & images.keys():
             images[name].GetDisplayNode().SetAutoWindowLevel(False)
             images[name].GetDisplayNode().SetWindowLevel(*windows[name])
@@ -48,6 +48,7 @@ class ListedCase:
         empty: dict[str, Any] = {name: [] for name in list(images)[:needs_roi]}
         for name, rois in (loaded["outlines"] or empty).items():
             node = outlines[name if outlines else ""] = nodes.new_segmentation(images[name])
+            node.SetName(_("{image} lesions").format(image=images[name].GetName()))
             nodes.add_segments(node, rois)
         return cls(case_list, case_id, images, outlines)
 

@@ -10,6 +10,8 @@ import slicer
 from driver import add_volume, settle, wait_until
 from expectations import LARGE_CENTRE
 from hospital_checks import fill_in, open_outlines, open_with_panel
+from panel_checks import data
+from RadiomicsAssistSlicer import samples
 
 
 def reopen(driver, name="scene.mrb"):
@@ -143,3 +145,31 @@ def check_a_scene_of_format_1_opens_with_its_result(driver):
     assert round(analysis.prediction.probability, 3) == 0.893
     # A later release may bundle another model under the name.
     assert analysis.state.name == "CURRENT" or analysis.message.startswith("The model has changed. It was P(malignant)")
+
+
+def check_a_worklist_of_real_pictures_follows_the_model_and_maps_a_zone(driver):
+    folder, ui = data("mmotu", "OTU_2d"), driver.ui
+    rows = [f"{number},{folder}/images/{number}.JPG,{folder}/annotations/{number}_binary.PNG" for number in (1, 2)]
+    (cases := driver.scratch / "pictures.csv").write_text("\n".join(["case_id,image,mask", *rows]))
+    driver.panel.worklist.open(cases, place=1)
+    assert shown(driver, "2") is None, "the lung model takes no picture"
+    ui.modelSelector.setCurrentText("ovarian-ultrasound")
+    prediction = shown(driver, "2")
+    wait_until(lambda: len(driver.logic.worklist.rows) == 2)
+    assert driver.logic.worklist.rows["2"][f"p_{prediction.predicted}"] == prediction.probability
+    driver.viewer.choose_feature("lesion.original_firstorder_Median")
+    wait_until(lambda: driver.viewer.overlay.feature_map)
+    green = slicer.app.layoutManager().sliceWidget("Green")
+    assert len(driver.viewer.waterfall.sheet.by_class) == 8
+    values = driver.viewer.overlay.feature_map.values
+    roi = driver.logic.scene.roi(driver.panel.editor.chosen, ui.imageSelector.currentNodeID)
+    centres = [
+        one.grid.points(np.argwhere(inside)).mean(axis=0)
+        for one, inside in ((values, np.isfinite(values.voxels)), (roi, roi.voxels))
+    ]
+    assert np.linalg.norm(np.subtract(*centres)) < 2
+    assert (ui.imageSelector.currentNode().GetName(), green.visible) == ("2", False)
+    driver.picture("ovarian")
+    samples.load_phantom()
+    settle()
+    assert (green.visible, green.mrmlSliceNode().GetOrientation()) == (True, "Coronal")
