@@ -92,6 +92,10 @@ def main(argv: list[str] | None = None) -> int:
     except ImportError as error:
         print(f"radiomics-assist: A package does not load ({error}). Run radiomics-assist doctor.", file=sys.stderr)
         return 1
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough.
+        sys.stdout = None
+        return 141
     except KeyboardInterrupt:
         return 130
     return 0

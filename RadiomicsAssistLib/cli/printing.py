@@ -61,7 +61,7 @@ def print_prediction(prediction: Prediction) -> None:
 
 
 def _print_row(label: str, value: str, note: str) -> None:
-    print(f"  {label:36}{value:>18}{note:>9}")
+    print(f"  {label:52}{value:>16}{note:>9}")
 
 
 def print_summary(summary: RunSummary, out: Path, *, as_json: bool) -> None:
