@@ -13,7 +13,7 @@ from RadiomicsAssistLib.worker.server import Report
 
 
 def warm_up(report: Report, filters: bool = False) -> None:
-    """Compiles each class's kernels, or loads them from disk, so that no analysis has to. Set-up adds the filters."""
+    """Compiles each class's kernels, or loads them from disk, so that no analysis has to. Set-up adds filters and maps."""
     grid = Grid((6, 6, 6), (1.0, 1.0, 1.0))
     voxels, roi = np.random.default_rng(0).normal(0, 50, grid.shape), Volume(np.ones(grid.shape, bool), grid)
     # An outlier leaves a gap in the grey levels, which has a kernel of its own.
@@ -28,3 +28,8 @@ def warm_up(report: Report, filters: bool = False) -> None:
         for voxel_type in (np.float64, np.float32) if filters else (np.float64,):
             recipe = Recipe(params=load_params({"setting": settings, **stage}))
             extraction.extract(Volume(voxels.astype(voxel_type), grid), roi, recipe)
+    if filters:
+        from RadiomicsAssistLib.features.voxel_maps import extract_maps
+
+        report("Preparing the feature maps")
+        extract_maps(Volume(voxels, grid), roi, Recipe(params=load_params({"featureClass": {"glcm": ["Contrast"]}})))

@@ -57,7 +57,7 @@ def main(folder):
     settle(1)
     clicks, freezes = zip(*(timed_click(driver) for _ in range(9)), strict=True)
     [analysis] = driver.logic.analyses.by_segment.values()
-    roi = analysis.inputs.roi
+    [roi] = analysis.inputs.rois.values()
     times = {
         "clicks": clicks,
         "freezes": freezes,
