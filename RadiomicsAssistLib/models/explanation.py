@@ -8,9 +8,11 @@ of an image are switched together.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
+from RadiomicsAssistLib.features.scheduling import run_jobs
 from RadiomicsAssistLib.images.volume import Array
 from RadiomicsAssistLib.models.ensemble import Ensemble
 from RadiomicsAssistLib.models.vote import encoded, encoded_sources
@@ -89,7 +91,10 @@ def shapley(
     rounds: list[Array] = []
     while len(rounds) < most_rounds:
         places = random.random((len(background), bars.max() + 1)).argsort(axis=1)
-        there, back = (_walk(function, case, background, ends, order, bars) for order in (places, bars.max() - places))
+        walks = [
+            partial(_walk, function, case, background, ends, order, bars) for order in (places, bars.max() - places)
+        ]
+        (_, there), (_, back) = run_jobs(enumerate(walks), background.size * places.shape[1])
         rounds.append((there + back) / 2)
         if len(rounds) >= _LEAST_ROUNDS:
             variance = np.var(rounds, axis=0, ddof=1).mean(axis=0) / (len(rounds) * len(background))

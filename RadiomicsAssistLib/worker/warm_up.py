@@ -13,7 +13,7 @@ from RadiomicsAssistLib.worker.server import Report
 
 
 def warm_up(report: Report, filters: bool = False) -> None:
-    """Compiles each class's kernels, or loads them from disk, so that no analysis has to. Set-up adds filters and maps."""
+    """Compiles the kernels, or loads them from disk, so that no analysis has to. Set-up adds filters and maps."""
     grid = Grid((6, 6, 6), (1.0, 1.0, 1.0))
     voxels, roi = np.random.default_rng(0).normal(0, 50, grid.shape), Volume(np.ones(grid.shape, bool), grid)
     # An outlier leaves a gap in the grey levels, which has a kernel of its own.
