@@ -15,7 +15,7 @@ from RadiomicsAssistSlicer.reading.rating_scale import RatingScale
 
 # There are 26 letters, and a model may have 30 classes.
 DIAGNOSIS_KEYS = [*ascii_uppercase, "F1", "F2", "F3", "F4"]
-_LONGEST_NAME_FOR_TWO_COLUMNS = 22
+_LONGEST_NAME_FOR_TWO_COLUMNS = 20
 
 
 class AnswerForm:
@@ -23,13 +23,17 @@ class AnswerForm:
         """`note` is told of each choice, as a session takes it."""
         self._ui, self._note = ui, note
         self._given: dict[str, Any] = {}
-        columns = 2 if max(map(len, form.classes)) <= _LONGEST_NAME_FOR_TWO_COLUMNS else 1
+        cell = 0
         self.diagnosis_buttons = {name: qt.QPushButton() for name in form.classes}
         for place, (name, button) in enumerate(self.diagnosis_buttons.items()):
             button.text = f"{DIAGNOSIS_KEYS[place]}    {name.replace('&', '&&')}"
             button.checkable, button.focusPolicy = True, qt.Qt.NoFocus
             button.connect("clicked()", partial(self._diagnose, name))
-            ui.diagnosisBox.layout().addWidget(button, *divmod(place, columns))
+            # Only a long name takes a row of its own, so that many classes leave the rating in sight.
+            span = 1 if len(name) <= _LONGEST_NAME_FOR_TWO_COLUMNS else 2
+            cell += cell % span
+            ui.diagnosisBox.layout().addWidget(button, *divmod(cell, 2), 1, span)
+            cell += span
         ui.ratingLabel.text = _("Likelihood of {target}").format(target=form.target)
         self.scale = RatingScale(lambda goes_on: self.changed("rating", self.scale.rating, goes_on=goes_on))
         ui.ratingBox.layout().addWidget(self.scale)
