@@ -5,11 +5,20 @@ import urllib.request
 from collections.abc import Callable
 from pathlib import Path
 
-FETCH_ERRORS = (OSError, ValueError, http.client.HTTPException)
+from RadiomicsAssistLib.errors import Refusal
+
 _SILENCE_SECONDS = 60
 
 
-def fetch(url: str, path: Path, most_bytes: int, report: Callable[[int, int], None]) -> None:
+def fetch(url: str, path: Path, most_bytes: int, report: Callable[[int, int], None], remedy: str) -> None:
+    """A failure is refused with its cause, and then the `remedy`."""
+    try:
+        _transfer(url, path, most_bytes, report)
+    except (OSError, ValueError, http.client.HTTPException) as error:
+        raise Refusal(f"Downloading {url} failed: {getattr(error, 'reason', error)}. {remedy}") from None
+
+
+def _transfer(url: str, path: Path, most_bytes: int, report: Callable[[int, int], None]) -> None:
     with urllib.request.urlopen(url, timeout=_SILENCE_SECONDS) as response, path.open("wb") as file:
         done, total = 0, int(response.headers.get("Content-Length", 0))
         report(done, total)

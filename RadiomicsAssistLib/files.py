@@ -1,6 +1,7 @@
 """Listing files, and writing output so that a failure never damages what was there."""
 
 import errno
+import hashlib
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -13,6 +14,11 @@ def shipped(folder: str) -> Path:
     """A wheel carries its data inside the package; a checkout and the Slicer extension keep it beside it."""
     package = Path(__file__).resolve().parent
     return package / folder if (package / folder).exists() else package.parent / folder
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def files_in(path: Path) -> list[Path]:

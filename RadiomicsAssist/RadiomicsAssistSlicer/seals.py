@@ -1,6 +1,5 @@
 """All that a result depends on, in a form that outlasts saving the scene. Plain Python."""
 
-import hashlib
 import zlib
 from collections.abc import Callable
 from functools import lru_cache
@@ -9,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from RadiomicsAssistLib.files import sha256_of
 from RadiomicsAssistLib.images.volume import Volume
 from RadiomicsAssistSlicer.selection import Inputs, Scene
 
@@ -26,7 +26,7 @@ def digest_of(model: Path) -> str:
 
 @lru_cache(maxsize=16)
 def _digest(model: Path, modified: int) -> str:
-    return hashlib.sha256(model.read_bytes()).hexdigest()
+    return sha256_of(model)
 
 
 def seal_of(inputs: Inputs, margins: Margins, scene: Scene) -> dict[str, Any]:

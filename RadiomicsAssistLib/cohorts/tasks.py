@@ -1,6 +1,5 @@
 """What is computed for each case of a list. Tasks are small and picklable, so that they can travel to workers."""
 
-import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -10,6 +9,7 @@ from RadiomicsAssistLib.cases.loading import load_case
 from RadiomicsAssistLib.cases.measurement import Engine, measure
 from RadiomicsAssistLib.cohorts.case_list import ListedCase
 from RadiomicsAssistLib.errors import message_for
+from RadiomicsAssistLib.files import sha256_of
 from RadiomicsAssistLib.tables.writing import Row
 
 # Raised when the columns change, so that an earlier journal's rows are not mixed with new ones.
@@ -81,7 +81,7 @@ class Predict:
         return load_model(self.model).intake
 
     def identity(self) -> str:
-        return f"{_PREDICTION_COLUMNS_VERSION} {hashlib.sha256(self.model.read_bytes()).hexdigest()}"
+        return f"{_PREDICTION_COLUMNS_VERSION} {sha256_of(self.model)}"
 
     def __call__(self, case: ListedCase) -> Outcome:
         from RadiomicsAssistLib.models.model import load_model

@@ -10,7 +10,7 @@ from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 
 from RadiomicsAssistLib.errors import Refusal
-from RadiomicsAssistLib.fetching import FETCH_ERRORS, fetch
+from RadiomicsAssistLib.fetching import fetch
 from RadiomicsAssistLib.segmentation.library import (
     Segmenter,
     downloads_folder,
@@ -53,13 +53,11 @@ def _install(model_id: str, report: Callable[[int, int], None]) -> None:
     with TemporaryDirectory(prefix=_SCRATCH_PREFIX, dir=models.parent) as scratch:
         archive, unpacked = Path(scratch, "archive.zip"), Path(scratch, "unpacked")
         url = f"{(os.environ.get(URL_VARIABLE) or BASE_URL).rstrip('/')}/{model_id}.zip"
-        try:
-            fetch(url, archive, MAX_DOWNLOAD_BYTES, report)
-        except FETCH_ERRORS as error:
-            raise Refusal(
-                f"Downloading {url} failed: {getattr(error, 'reason', error)}. Check the version, the connection and "
-                f"the free disk space and try again, or set {URL_VARIABLE} to a mirror."
-            ) from None
+        remedy = (
+            "Check the version, the connection and the free disk space and try again, or set "
+            f"{URL_VARIABLE} to a mirror."
+        )
+        fetch(url, archive, MAX_DOWNLOAD_BYTES, report, remedy)
         try:
             _unpack(archive, unpacked)
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:

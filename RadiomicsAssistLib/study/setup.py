@@ -1,6 +1,5 @@
 """From the coordinator's settings to a study's folder."""
 
-import hashlib
 import json
 import secrets
 import shutil
@@ -17,7 +16,7 @@ from RadiomicsAssistLib.cohorts.execution import compute
 from RadiomicsAssistLib.cohorts.runs import warnings_by_case
 from RadiomicsAssistLib.cohorts.tasks import Outcome
 from RadiomicsAssistLib.errors import Refusal
-from RadiomicsAssistLib.files import writing_into
+from RadiomicsAssistLib.files import sha256_of, writing_into
 from RadiomicsAssistLib.models.archive import bundled_models, find_model
 from RadiomicsAssistLib.models.model import load_model
 from RadiomicsAssistLib.study.clock import SYSTEM, Clock
@@ -72,7 +71,7 @@ def set_up(
             "settings": settings.model_dump(),
             "version": __version__,
             "model": f"{model.manifest.name} {model.manifest.version}",
-            "model_sha256": hashlib.sha256((scratch / MODEL_FILE).read_bytes()).hexdigest(),
+            "model_sha256": sha256_of(scratch / MODEL_FILE),
             "classes": model.manifest.classes,
             "target": enrolment.target,
             "arms_with_roi": enrolment.arms_with_roi,

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 
-from RadiomicsAssistLib.errors import Refusal
 from RadiomicsAssistLib.features.deep.library import Source, hub_address
-from RadiomicsAssistLib.fetching import FETCH_ERRORS, amount, fetch
+from RadiomicsAssistLib.fetching import amount, fetch
 from RadiomicsAssistLib.files import replacing
 
 MAX_BYTES = 4 * 2**30
@@ -16,13 +15,11 @@ def download(source: Source, report: Callable[[str], None]) -> None:
     def count(done: int, total: int) -> None:
         report(f"Downloading {source}: {amount(done, total)}")
 
+    remedy = (
+        "Check the name, the revision and the connection, set HF_ENDPOINT to a mirror, or copy the file into "
+        f"{source.folder}."
+    )
     for name in source.absent_files if source.needs_download else []:
         url = f"{hub_address()}/{source.name}/resolve/{source.revision}/{name}"
         with replacing(source.folder / name) as scratch:
-            try:
-                fetch(url, scratch, MAX_BYTES, count)
-            except FETCH_ERRORS as error:
-                raise Refusal(
-                    f"Downloading {url} failed: {getattr(error, 'reason', error)}. Check the name, the revision and "
-                    f"the connection, set HF_ENDPOINT to a mirror, or copy the file into {source.folder}."
-                ) from None
+            fetch(url, scratch, MAX_BYTES, count, remedy)

@@ -13,7 +13,7 @@ from RadiomicsAssistLib.features.deep.installed import check_installed
 from RadiomicsAssistLib.features.deep.library import FILES, WEIGHTS, cache_folder
 from RadiomicsAssistLib.features.deep.settings import POOLS, Encoder
 from RadiomicsAssistLib.features.deep.views import View, views_of
-from RadiomicsAssistLib.files import replacing
+from RadiomicsAssistLib.files import replacing, sha256_of
 from RadiomicsAssistLib.images.volume import Array, Volume
 
 # Raise it with any change to what a backbone makes of a view.
@@ -49,8 +49,7 @@ def _digest(path: Path) -> str:
 
 @lru_cache(maxsize=32)
 def _digest_of(path: Path, modified: int, size: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return sha256_of(path)
 
 
 def _layers(view: View, folder: Path, digest: str) -> list[Array]:

@@ -89,8 +89,7 @@ def check_a_study_and_its_rtstruct_opened_in_the_panel_give_the_command_lines_re
     assert "Age is missing" in driver.result().message
     fill_in(driver)
     assert_probability(driver, expected_of_pet_ct(driver))
-    if path := os.environ.get("RADIOMICS_ASSIST_SCREENSHOTS"):
-        driver.screenshot(Path(path, "pet-ct.png"))
+    driver.picture("pet-ct")
 
     inputs.form.editors["age"].setText("71")
     assert "clinical value has changed" in next(iter(driver.logic.analyses.by_segment.values())).message
@@ -215,8 +214,7 @@ def check_whole_image_and_clinical_models_need_no_outline(driver):
     fill_in(driver)
     assert_probability(driver, 1 / (1 + np.exp(-(0.3 - 0.225 + 0.5))))
     assert driver.table() == [["Whole case", "64.0%", "yes"]]
-    if path := os.environ.get("RADIOMICS_ASSIST_SCREENSHOTS"):
-        driver.screenshot(Path(path, "clinical.png"))
+    driver.picture("clinical")
     image = slicer.util.loadVolume(str(driver.hospital / "ct.nrrd"))
     assert set(driver.panel.inputs.form.values.values()) == {""}
     driver.use_model("whole")
@@ -278,8 +276,7 @@ def check_a_click_or_a_box_outlines_a_nodule_and_analyses_it(driver):
         slicer.util.arrayFromSegmentBinaryLabelmap(node, node.GetSegmentation().GetNthSegmentID(0), driver.image) > 0
     )
     assert 2 * (found & truth).sum() / (found.sum() + truth.sum()) > 0.75
-    if path := os.environ.get("RADIOMICS_ASSIST_SCREENSHOTS"):
-        driver.screenshot(Path(path, "picked.png"))
+    driver.picture("picked")
 
 
 def check_a_real_pet_and_its_rtstruct_give_the_known_suvmax_in_the_feature_table(driver):

@@ -92,13 +92,11 @@ def check_a_number_comes_with_its_range_and_an_outline_in_air_gets_none(driver):
     assert [driver.ui.resultsTable.item(1, column).text() for column in (3, 4)] == [spread, "typical"]
     driver.hover(driver.viewer.waterfall, 50, 40)
     assert "smaller or larger outline" in driver.viewer.waterfall.toolTip
-    if folder := os.environ.get("RADIOMICS_ASSIST_SCREENSHOTS"):
-        driver.screenshot(Path(folder, "range.png"))
+    driver.picture("range")
     slicer.util.updateVolumeFromArray(driver.image, driver.phantom[0].voxels // 20 - 950)
     driver.logic.analyses.keep_only(lambda key: False)
     assert_refused(driver, driver.large, "90th intensity percentile")
-    if folder:
-        driver.screenshot(Path(folder, "refused.png"))
+    driver.picture("refused")
 
 
 def check_the_card_is_one_click_away(driver):

@@ -58,8 +58,7 @@ def check_a_model_of_three_classes_is_trained_and_analyses_at_once(driver):
     wait_until(lambda: not driver.logic.training.is_running)
     assert "in nested cross-validation" in ui.trainStatus.text, ui.trainStatus.text
     assert ui.openReportButton.visible
-    if path := os.environ.get("RADIOMICS_ASSIST_SCREENSHOTS"):
-        driver.screenshot(Path(path, "train.png"))
+    driver.picture("train")
     driver.press(ui.useModelButton)
     assert (widget.tabs.currentIndex, driver.ui.modelSelector.currentText) == (0, "my model")
     driver.load_phantom()
@@ -75,5 +74,4 @@ def check_a_model_of_three_classes_is_trained_and_analyses_at_once(driver):
         pane.repaint()
         assert abs(pane.rows[-2][0].end - probabilities[name]) < 1e-6
     assert "P(suspicious)" in driver.labels()[0]
-    if path:
-        driver.screenshot(Path(path, "three-classes.png"))
+    driver.picture("three-classes")
