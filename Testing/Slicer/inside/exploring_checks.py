@@ -20,7 +20,7 @@ def wait_for_result(driver):
 
 def click_bar(driver, kind):
     pane = driver.viewer.waterfall
-    pane.repaint()
+    pane.grab()  # It paints at once, which Qt does not promise of a repaint.
     row, top, _ = next(row for row in pane.rows if kind in row[0].feature)
     driver.click(pane, qt.QPointF(60, top + 2))
     settle()

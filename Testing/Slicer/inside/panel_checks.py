@@ -71,7 +71,7 @@ def check_the_waterfall_has_its_own_pane_folds_small_bars_and_explains_on_hover(
     driver.load_phantom()
     prediction = driver.analyze(driver.large).prediction
     pane = driver.viewer.waterfall
-    pane.repaint()
+    pane.grab()  # It paints at once, which Qt does not promise of a repaint.
     assert pane.visible
     assert slicer.app.layoutManager().viewport().isAncestorOf(pane)
     assert qt.QColor(pane.grab().toImage().pixel(2, 2)).lightness() < 40

@@ -71,7 +71,7 @@ def check_a_model_of_three_classes_is_trained_and_analyses_at_once(driver):
     assert list(pane.classes) == sorted(probabilities, key=probabilities.get, reverse=True)
     for name in ("suspicious", "a", "b"):
         driver.click(pane, pane.classes[name].center())
-        pane.repaint()
+        pane.grab()  # It paints at once, which Qt does not promise of a repaint.
         assert abs(pane.rows[-2][0].end - probabilities[name]) < 1e-6
     assert "P(suspicious)" in driver.labels()[0]
     driver.picture("three-classes")
